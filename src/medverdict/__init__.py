@@ -1,0 +1,1 @@
+"""Check health claims against the biomedical literature."""

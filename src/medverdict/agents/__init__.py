@@ -1,0 +1,1 @@
+"""The subgraphs of a check. They do not import one another."""

@@ -1,0 +1,1 @@
+"""Joins the verdicts of the parts by three-valued logic."""

@@ -1,0 +1,1 @@
+"""Judges one sub-claim from its passages."""

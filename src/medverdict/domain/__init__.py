@@ -1,0 +1,1 @@
+"""Typed requests, claims, documents, verdicts, events and errors. No I/O."""

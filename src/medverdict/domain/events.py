@@ -1,0 +1,70 @@
+"""What happens in a run: one tagged union for SSE, the store and the terminal."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from medverdict.domain.claims import SubClaim
+from medverdict.domain.errors import ErrorInfo
+from medverdict.domain.logic import Logic
+from medverdict.domain.results import Result, Search, SubClaimResult
+
+
+class BaseEvent(BaseModel):
+    # Graphs leave both unset: only `runs` knows the run and numbers its events.
+    id: int = 0
+    run_id: str = ""
+
+
+class RunStarted(BaseEvent):
+    event: Literal["run.started"] = "run.started"
+    claim: str
+
+
+class ClaimDecomposed(BaseEvent):
+    event: Literal["claim.decomposed"] = "claim.decomposed"
+    subclaims: list[SubClaim]
+    logic: Logic | None
+
+
+class SearchFinished(BaseEvent):
+    event: Literal["search.finished"] = "search.finished"
+    subclaim_id: str
+    search: Search
+
+
+class EvidenceSelected(BaseEvent):
+    event: Literal["evidence.selected"] = "evidence.selected"
+    subclaim_id: str
+    documents: list[str]
+    passages: int
+
+
+class SubClaimJudged(BaseEvent):
+    event: Literal["subclaim.judged"] = "subclaim.judged"
+    subclaim: SubClaimResult
+
+
+class RunFinished(BaseEvent):
+    event: Literal["run.finished"] = "run.finished"
+    result: Result
+
+
+Event = Annotated[
+    RunStarted | ClaimDecomposed | SearchFinished | EvidenceSelected | SubClaimJudged | RunFinished,
+    Field(discriminator="event"),
+]
+
+
+class NodeLog(BaseModel):
+    """One execution of one graph node. `output` is raw here; the store makes it safe and short."""
+
+    run_id: str = ""
+    node_name: str
+    stage: str
+    subclaim: str | None = None  # its id
+    timestamp: datetime
+    duration_ms: float
+    output: Any = None
+    error: ErrorInfo | None = None

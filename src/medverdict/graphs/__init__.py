@@ -1,0 +1,1 @@
+"""The graphs that join the agents into a check."""

@@ -1,0 +1,1 @@
+"""The local models: embedder, cross-encoders and NLI judge."""

@@ -1,0 +1,5 @@
+"""Settings: their schema, and how flags, the environment and files combine."""
+
+from medverdict.settings.schema import Settings
+
+__all__ = ["Settings"]

@@ -1,0 +1,43 @@
+"""All settings."""
+
+import hashlib
+from pathlib import Path
+
+from pydantic import Field, SecretStr
+
+from medverdict.settings.base import Group
+from medverdict.settings.pipeline import EvaluationSettings, RetrievalSettings
+from medverdict.settings.sources import SourcesSettings
+
+
+class Settings(Group):
+    home: Path = Field(default_factory=lambda: Path.home() / ".medverdict")
+    """Holds the SQLite store and the caches."""
+    offline: bool = False
+    """Use no remote source and no tracing."""
+    library: Path | None = None
+    """An index folder, or a file that is indexed on first use."""
+    device: str = "auto"
+    """Where models run: `auto`, `cpu`, `cuda`, `cuda:1` or `mps`."""
+    retrieval: RetrievalSettings = RetrievalSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
+    sources: SourcesSettings = SourcesSettings()
+
+    mongo_uri: SecretStr | None = None
+    """Store runs in this MongoDB, not in SQLite."""
+    mongo_db_name: str = "medverdict"
+    """The MongoDB database."""
+    ncbi_api_key: SecretStr | None = None
+    """Raises PubMed's rate limit."""
+    tavily_api_key: SecretStr | None = None
+    """Turns on web search by Tavily."""
+    jina_key: SecretStr | None = None
+    """Turns on web search by Jina."""
+    hf_token: SecretStr | None = None
+    """For private or gated models on Hugging Face."""
+
+    @property
+    def settings_hash(self) -> str:
+        """Names the settings that decide how evidence is found and judged, but not where it lies."""
+        chosen = self.model_dump_json(include={"retrieval", "evaluation"})
+        return hashlib.sha256(chosen.encode()).hexdigest()[:12]

@@ -1,0 +1,1 @@
+"""Where documents come from: remote services and the local library."""

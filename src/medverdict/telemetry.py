@@ -1,0 +1,49 @@
+"""Node logs and events, written to LangGraph's stream. This module knows no store."""
+
+import functools
+import time
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from typing import Any, TypeVar, cast
+
+from langgraph.config import get_stream_writer
+
+from medverdict.domain.errors import describe_error
+from medverdict.domain.events import BaseEvent, NodeLog
+
+Node = TypeVar("Node", bound=Callable[..., Awaitable[Any]])
+
+
+def emit(event: BaseEvent | NodeLog) -> None:
+    """Send an event to whoever streams the graph that is running."""
+    get_stream_writer()(event)
+
+
+def log_node(stage: str) -> Callable[[Node], Node]:
+    """Log each execution of an async node, failures too, under the function's name."""
+
+    def decorate(node: Node) -> Node:
+        @functools.wraps(node)
+        async def logged(state: Any) -> Any:
+            subclaim = state.get("subclaim")
+            log = NodeLog(
+                node_name=node.__name__,
+                stage=stage,
+                subclaim=subclaim.id if subclaim else None,
+                timestamp=datetime.now(UTC),
+                duration_ms=0,
+            )
+            started = time.perf_counter()
+            try:
+                log.output = await node(state)
+                return log.output
+            except Exception as error:
+                log.error = describe_error(error)
+                raise
+            finally:
+                log.duration_ms = round((time.perf_counter() - started) * 1000, 2)
+                emit(log)
+
+        return cast(Node, logged)
+
+    return decorate

@@ -1,0 +1,1 @@
+"""Plain-text tools that keep offsets."""
