@@ -18,6 +18,8 @@ class Options(BaseModel):
     # Both exclusive. Of a document that gives only its year, the whole year must lie inside.
     published_before: date | None = None
     published_after: date | None = None
+    # Ids of documents to leave out.
+    exclude_documents: list[str] = []
     # End the run after this stage, with no verdict.
     stop_after: Literal["decomposition", "retrieval"] | None = None
 
