@@ -2,11 +2,13 @@
 
 import hashlib
 from pathlib import Path
+from typing import Literal
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, field_validator
 
 from medverdict.settings.base import Group
 from medverdict.settings.pipeline import EvaluationSettings, RetrievalSettings
+from medverdict.settings.service import RunSettings, ServerSettings
 from medverdict.settings.sources import SourcesSettings
 
 
@@ -19,9 +21,13 @@ class Settings(Group):
     """An index folder, or a file that is indexed on first use."""
     device: str = "auto"
     """Where models run: `auto`, `cpu`, `cuda`, `cuda:1` or `mps`."""
+    log_level: Literal["debug", "info", "warning", "error"] = "warning"
+    """What the commands log to standard error."""
     retrieval: RetrievalSettings = RetrievalSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     sources: SourcesSettings = SourcesSettings()
+    runs: RunSettings = RunSettings()
+    server: ServerSettings = ServerSettings()
 
     mongo_uri: SecretStr | None = None
     """Store runs in this MongoDB, not in SQLite."""
@@ -35,6 +41,11 @@ class Settings(Group):
     """Turns on web search by Jina."""
     hf_token: SecretStr | None = None
     """For private or gated models on Hugging Face."""
+
+    @field_validator("home", "library")
+    @classmethod
+    def _expand_tilde(cls, path: Path | None) -> Path | None:
+        return path.expanduser() if path else path
 
     @property
     def settings_hash(self) -> str:
