@@ -1,0 +1,1 @@
+"""Measuring the pipeline on labelled claims: data sets, metrics and reports."""
