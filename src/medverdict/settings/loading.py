@@ -130,7 +130,7 @@ def _flatten(values: Mapping[str, Any], origin: str, group: Key = ()) -> Iterato
 
 
 def _from_variables(variables: Mapping[str, str | None], place: str) -> Iterator[_Given]:
-    # Plain names come first, so that MEDVERDICT_MONGO_URI beats a MONGO_URI that is meant for another program.
+    # Plain names come first, so that MEDVERDICT_MONGO_URI beats a MONGO_URI meant for another program.
     names = sorted(filter(is_setting_variable, variables), key=lambda name: name.upper() not in PLAIN_NAMES)
     for name in names:
         if value := (variables[name] or "").strip():

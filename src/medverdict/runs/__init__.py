@@ -1,0 +1,1 @@
+"""Submit, follow, cancel and erase runs, one at a time or in batches."""

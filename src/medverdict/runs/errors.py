@@ -1,0 +1,24 @@
+"""Why a run cannot be had, and why one ended early."""
+
+from medverdict.domain.errors import BadInputError, ErrorInfo, MedVerdictError
+
+
+class RunNotFoundError(BadInputError):
+    code = "run_not_found"
+
+    def __init__(self, run_id: str) -> None:
+        super().__init__(f"No run has the id {run_id[:80]!r}.")
+
+
+class QueueFullError(MedVerdictError):
+    code = "queue_full"
+
+
+class ClosedError(MedVerdictError):
+    code = "shutting_down"
+
+
+CANCELLED = ErrorInfo(code="cancelled", message="The run was cancelled.")
+INTERRUPTED = ErrorInfo(
+    code="interrupted", message="The process that worked on this run stopped first. Check the claim again."
+)

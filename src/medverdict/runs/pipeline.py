@@ -1,0 +1,78 @@
+"""What a run executes. The graph's libraries are slow to import, so reading old runs never does."""
+
+import asyncio
+import contextlib
+import importlib
+from collections.abc import AsyncGenerator
+from typing import TYPE_CHECKING, Protocol
+
+from medverdict.domain.errors import ErrorInfo
+from medverdict.domain.events import Event, NodeLog
+from medverdict.domain.requests import CheckRequest
+from medverdict.domain.results import Result
+from medverdict.runs.loop import on_process_loop
+from medverdict.settings import Settings
+from medverdict.sources.base import Source
+
+if TYPE_CHECKING:
+    from medverdict.graphs.parts import Parts
+
+
+class Pipeline(Protocol):
+    async def vet(self, request: CheckRequest) -> None:
+        """Raise `BadInputError` for a request that no run could answer."""
+
+    def stream(self, request: CheckRequest) -> AsyncGenerator[Event | NodeLog | Result, None]:
+        """Unnumbered events and node logs, and last the result."""
+
+
+class ClaimPipeline:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._parts: Parts | None = None
+
+    async def vet(self, request: CheckRequest) -> None:
+        from medverdict.text.language import require_english
+
+        await asyncio.to_thread(require_english, request.claim)
+
+    async def stream(self, request: CheckRequest) -> AsyncGenerator[Event | NodeLog | Result, None]:
+        parts = await self._open()
+        from langsmith import tracing_context
+
+        from medverdict.graphs.claim import stream_claim
+
+        # Tracing, which the environment may turn on, would send the claim to LangSmith.
+        with tracing_context(enabled=False) if self._settings.offline else contextlib.nullcontext():
+            async with contextlib.aclosing(stream_claim(parts, request)) as items:
+                async for item in items:
+                    yield item
+
+    @on_process_loop
+    async def sources(self) -> list[Source]:
+        return await (await self._open()).sources()
+
+    @on_process_loop
+    async def load_models(self) -> None:
+        await (await self._open()).load_models()
+
+    @on_process_loop
+    async def check_models(self) -> list[tuple[str, str, ErrorInfo | None]]:
+        """Each model's role, its name, and why it cannot be used."""
+        parts = await self._open()
+        return [
+            (role, parts.model_names[role], error) for role, error in (await parts.check_models()).items()
+        ]
+
+    @on_process_loop
+    async def aclose(self) -> None:
+        if self._parts:
+            await self._parts.aclose()
+
+    async def _open(self) -> "Parts":
+        if self._parts is None:
+            await asyncio.to_thread(importlib.import_module, "medverdict.graphs.claim")
+            from medverdict.graphs.parts import Parts
+
+            self._parts = self._parts or Parts(self._settings)
+        return self._parts
