@@ -53,8 +53,8 @@ def open_binary(path: Path) -> Iterator[BinaryIO]:
             yield stream
 
 
-def read_lines(path: Path) -> Generator[str]:
-    """The lines of a text file, streamed. Every kind of line end becomes "\\n"."""
+def read_lines(path: Path, longest: int = -1) -> Generator[str, None, None]:
+    """The lines of a text file, streamed. Each kind of line end becomes "\\n"; `longest` cuts lines."""
     with open_binary(path) as stream:
         head = cast(io.BufferedReader, stream).peek(4096)[:4096]
         encoding = _wide_encoding(head)
@@ -62,7 +62,7 @@ def read_lines(path: Path) -> Generator[str]:
             raise BadInputError(f"{path}: this is not a text file.")
         errors = "replace" if encoding else "surrogateescape"
         with io.TextIOWrapper(stream, encoding or "utf-8", errors) as text:
-            for line in text:
+            while line := text.readline(longest):
                 # Files that were joined together can change encoding, or repeat the BOM, at any line.
                 if not line.isascii():
                     line = line.lstrip("\ufeff")

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from pydantic import Field
+
 from medverdict.domain.documents import Document
 
 
@@ -23,7 +25,7 @@ class BadRecord:
 class RetractionNotice(Document):
     """A notice that names the papers it retracts, as "pmid:1" or "doi:10.1/x". A library flags them."""
 
-    retracts: list[str] = []
+    retracts: list[str] = Field(default_factory=list)
 
 
 Record = Document | Deletion | BadRecord

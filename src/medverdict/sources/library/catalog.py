@@ -36,9 +36,9 @@ class Catalog:
                 db.execute("DELETE FROM files WHERE path = ?", [path])
                 db.execute("INSERT OR REPLACE INTO files VALUES (?, ?)", [digest, path])
 
-    def forget_files(self, paths: Iterable[str]) -> None:
+    def forget_files(self) -> None:
         with self._connect() as db:
-            db.executemany("DELETE FROM files WHERE path = ?", [[path] for path in paths])
+            db.execute("DELETE FROM files")
 
     def record_retractions(self, retractions: Iterable[tuple[str, str]]) -> None:
         """Note each (reference to a paper, id of the record that says it is retracted)."""

@@ -1,20 +1,23 @@
 """Adding files to a library."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from medverdict.domain.documents import Document
 from medverdict.domain.errors import BadInputError
-from medverdict.formats.documents import read_documents
-from medverdict.formats.files import reading
+from medverdict.formats.documents import SUFFIXES, read_documents
+from medverdict.formats.files import reading, suffix_of
+from medverdict.formats.prose import file_id_prefix
 from medverdict.formats.records import BadRecord, Deletion, RetractionNotice
-from medverdict.sources.library.layout import create_library, references
+from medverdict.sources.library.layout import create_library, is_library, references
 from medverdict.sources.library.writer import Writer, open_writer, serialise
 
 # What a poorer record of the same paper, such as a reference manager's, must not erase.
-_KEPT_FIELDS = ("text", "title", "year", "doi", "pmcid", "publication_types", "mesh", "sections")
+_KEPT_FIELDS = ("text", "title", "year", "doi", "pmcid", "publication_types", "mesh", "sections", "flags")
+_PUBMED_FILE = re.compile(r"pubmed\d+n\d+\.xml")
 
 
 @dataclass
@@ -50,6 +53,40 @@ def add_files(
     return ingest.tally
 
 
+def find_files(paths: Iterable[Path], report: Callable[[str], None]) -> list[Path]:
+    """The files named, in that order, and the readable ones under each folder, in order of name."""
+    files: list[Path] = []
+    for path in paths:
+        if not path.exists():
+            raise BadInputError(f"{path}: no such file or folder.")
+        found = list(_walk(path, report)) if path.is_dir() else [path]
+        if not found:
+            raise BadInputError(f"{path}: this folder holds no file of a kind that can be read.")
+        files += found
+    return files
+
+
+def _walk(folder: Path, report: Callable[[str], None]) -> Iterator[Path]:
+    if is_library(folder):
+        return
+    with reading(folder):
+        entries = sorted(folder.iterdir(), key=_number_order)
+    for entry in entries:
+        # Hidden files, Office's lock files and PubMed's checksums.
+        if entry.name.startswith((".", "~$")) or entry.suffix == ".md5":
+            continue
+        if entry.is_dir() and not entry.is_symlink():
+            yield from _walk(entry, report)
+        elif entry.is_file() and suffix_of(entry) in SUFFIXES:
+            yield entry
+        else:
+            report(f"{entry}: skipped, as this kind of file is not read.")
+
+
+def _number_order(path: Path) -> str:
+    return re.sub(r"\d+", lambda number: number.group().zfill(20), path.name)
+
+
 def file_digest(path: Path) -> str:
     with reading(path), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -67,15 +104,19 @@ class _Ingest:
         self._writer = writer
         self._report = report
         self._progress = progress
+        self._read_pubmed_file = False
 
     def add_file(self, path: Path) -> None:
         self._progress(path, self.tally)
         try:
             digest = file_digest(path)
-            # Reading a baseline file again would undo the updates that came after it.
-            if self._writer.has_file(digest):
+            # Reading a baseline file again would undo the updates that came after it. For the same
+            # reason, once a missing file of PubMed's series is read, those after it are applied again.
+            in_series = _PUBMED_FILE.match(path.name) is not None
+            if self._writer.has_file(digest) and not (in_series and self._read_pubmed_file):
                 self.tally.files_known += 1
                 return
+            self._read_pubmed_file |= in_series
             self._add_records(path)
         except BadInputError as error:
             self.tally.files_failed += 1
@@ -85,7 +126,7 @@ class _Ingest:
             self._writer.finish_file(digest, origin_of(path))
 
     def _add_records(self, path: Path) -> None:
-        origin, usable = origin_of(path), 0
+        origin, whole_file, usable = origin_of(path), file_id_prefix(path), 0
         for record in read_documents(path):
             if isinstance(record, BadRecord):
                 self.tally.bad_records += 1
@@ -95,6 +136,8 @@ class _Ingest:
             if isinstance(record, Deletion):
                 self._delete(self._writer.find("reference", f"pmid:{record.pmid}"))
             else:
+                if record.id.startswith(whole_file):  # an edited file takes the place of its earlier text
+                    self._delete(set(self._writer.find("origin", origin)) - {record.id})
                 self._add_document(record, path, origin)
             if usable % 500 == 0:
                 self._progress(path, self.tally)

@@ -50,7 +50,7 @@ def create_library(folder: Path) -> None:
 
 def open_index(folder: Path) -> tantivy.Index:
     """The library's index. It shows a commit only after `reload()`."""
-    _check_version(folder)
+    check_library(folder)
     with library_errors(folder):
         index = tantivy.Index.open(str(folder / INDEX))
         index.config_reader("manual")
@@ -124,7 +124,8 @@ def _schema() -> tantivy.Schema:
     return builder.build()
 
 
-def _check_version(folder: Path) -> None:
+def check_library(folder: Path) -> None:
+    """Raise unless the folder is a library in the format that this version reads."""
     if not folder.exists():
         raise BadInputError(f"{folder}: no such library or file.")
     if not is_library(folder):
@@ -139,5 +140,5 @@ def _check_version(folder: Path) -> None:
     if version != FORMAT_VERSION:
         advice = "Upgrade MedVerdict." if version > FORMAT_VERSION else "Add its files to a new library."
         raise BadInputError(
-            f"{folder}: the library has format {version}, and this MedVerdict reads {FORMAT_VERSION}. {advice}"
+            f"{folder}: the library has format {version}; this MedVerdict reads {FORMAT_VERSION}. {advice}"
         )

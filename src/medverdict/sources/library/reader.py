@@ -56,16 +56,11 @@ class Snapshot:
 
     def lookup(self, reference: str) -> Document | None:
         """The document with this id, or the fullest record of "pmid:1", "doi:10.1/x" or "pmcid:PMC1"."""
+        name = reference.strip()
+        named = self._term("id", name).or_should_match(self._term("reference", name.lower()))
         with library_errors(self.folder):
-            found = self._documents(self._all(self.named(reference)))
+            found = self._documents(self._all(named))
         return max(found, key=lambda one: (len(one.sections), len(one.text)), default=None)
-
-    def named(self, reference: str) -> tantivy.Query:
-        by_id = self.term("id", reference.strip())
-        return by_id.or_should_match(self.term("reference", reference.strip().lower()))
-
-    def term(self, field: str, value: Any) -> tantivy.Query:
-        return tantivy.Query.term_query(self._schema, field, value, "freq" if field == "body" else "basic")
 
     def files(self) -> dict[str, int]:
         """How many of today's documents came from each file."""
@@ -73,24 +68,23 @@ class Snapshot:
             counts = self._searcher.terms_with_prefix("origin", "", tantivy.Query.all_query())
         return {origin: count for origin, count in sorted(counts) if count}
 
-    def entries(self, query: tantivy.Query) -> Iterator[tuple[str, Document]]:
-        """Each match as it is stored, with the file that it came from."""
-        for page in self._pages(query):
-            for hit in page:
-                entry = self._searcher.doc(hit.address)
-                yield entry["origin"][0], Document.model_validate_json(entry["document"][0])
-
-    def keys(self) -> Iterator[list[int]]:
-        """The keys of all documents, a page at a time."""
+    def documents(self) -> Iterator[Document]:
         for page in self._pages(tantivy.Query.all_query()):
-            yield [hit.key for hit in page]
+            for start in range(0, len(page), 500):
+                yield from self._documents(page[start : start + 500])
+
+    def content_keys(self) -> Iterator[int]:
+        return (hit.key for page in self._pages(tantivy.Query.all_query()) for hit in page)
 
     def fetch(self, keys: Sequence[int]) -> list[Document]:
         return self._documents(self._all(tantivy.Query.term_set_query(self._schema, "key", keys)))
 
+    def _term(self, field: str, value: str) -> tantivy.Query:
+        return tantivy.Query.term_query(self._schema, field, value, "freq" if field == "body" else "basic")
+
     def _by_words(self, query: Query, depth: int) -> list[_Hit]:
         clauses = [
-            (Occur.Should, tantivy.Query.boost_query(self.term("body", term), weight))
+            (Occur.Should, tantivy.Query.boost_query(self._term("body", term), weight))
             for term, weight in sorted(weighted_terms(query).items())
         ]
         search = self._within_dates(tantivy.Query.boolean_query(clauses), query)

@@ -16,6 +16,10 @@ from medverdict.sources.library.reader import Snapshot
 logger = logging.getLogger(__name__)
 
 
+def open_library(path: Path, home: Path) -> Snapshot:
+    return Snapshot(cached_library(path, home) if path.is_file() else path)
+
+
 class LibrarySource:
     """An index folder, or a file that is indexed on first use. Each search sees the latest changes."""
 
@@ -53,8 +57,7 @@ class LibrarySource:
         with self._opening:
             stamp = self._stamp()
             if self._opened is None or self._opened[0] != stamp:
-                folder = cached_library(self._path, self._home) if self._path.is_file() else self._path
-                self._opened = stamp, Snapshot(folder)
+                self._opened = stamp, open_library(self._path, self._home)
             snapshot = self._opened[1]
         # Nothing to search is not the same as no evidence.
         if not len(snapshot):
