@@ -91,3 +91,13 @@ PLURALS_WITHOUT_S = word_set("people they we you i these those both bacteria dat
 SINGULARS_WITH_S = word_set(
     "diabetes herpes measles mumps rabies scabies shingles rickets aids sars mers news"
 )
+LINKING_ADVERBS = word_set("""
+    also however moreover furthermore additionally besides plus indeed meanwhile likewise similarly yet but
+    and nevertheless still actually
+""")
+INTRANSITIVE_VERBS = word_set("work help exist occur fail matter spread die rise fall hurt kill recur persist last")
+# A noun-like verb before its own preposition is a verb: "leads to", but "changes in".
+VERB_PARTICLES = word_set("""
+    lead:to result:in help:with help:against help:to help:in work:for work:against work:in work:as act:as
+    act:on spread:through spread:by spread:via suffer:from fail:to live:in grow:in
+""")

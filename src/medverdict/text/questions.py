@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from medverdict.text import grammar_words as grammar
 from medverdict.text import verbs
 from medverdict.text import word_classes as classes
+from medverdict.text.clauses import has_subclause
+from medverdict.text.cleaning import calm_case
 from medverdict.text.sentences import split_sentences
-from medverdict.text.tokens import as_sentence, join, lowered, tokenize
+from medverdict.text.tokens import article_for, as_sentence, join, lowered, tokenize
 
 _WH_WORDS = frozenset({"what", "which", "who", "whom", "whose", "why", "how", "when", "where"})
 _NUMBERING = re.compile(r"^\d{1,2}[.)]\s+")
@@ -18,15 +20,24 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _TOPIC_END = re.compile(r"\s*(?::|--|\s[-–—]|—)\s*")
+_APPOSITION = re.compile(r"([^:,]+?)\s?(?::|,|--) ?(?:really )?((?:an?|another) [^:]+)", re.IGNORECASE)
 _COMPARING = frozenset({"more", "less", "as", "most", "equally", "too"})
 
 
 def to_statement(text: str) -> str:
     """The text with each yes/no question restated. Anything else is unchanged."""
+    text = unwrap_question(text)
     for span in reversed(split_sentences(text)):
         if (statement := restate(span.text)) is not None:
             text = text[: span.start] + statement + text[span.end :]
     return text
+
+
+def unwrap_question(text: str) -> str:
+    """A single question that runs over several lines, on one line."""
+    words = text.split()
+    is_one = text.count("?") == 1 and text.rstrip().endswith("?") and not re.search(r"[.:]\s", text)
+    return " ".join(words) if is_one and words[0].lower() in grammar.AUXILIARIES else text
 
 
 def is_open_question(sentence: str) -> bool:
@@ -45,6 +56,7 @@ def restate(sentence: str) -> str | None:
     """One yes/no question as a statement, or None if the sentence is not one."""
     asked = "?" in sentence[-4:]
     body = _NUMBERING.sub("", sentence.strip()).rstrip("?!. ")
+    body = calm_case(body) if asked else body
     untagged = _TAG.sub("", body) if asked else body
     if (statement := _invert(untagged, asked)) is not None:
         return as_sentence(statement)
@@ -53,6 +65,11 @@ def restate(sentence: str) -> str | None:
     for mark in (*_TOPIC_END.finditer(untagged), *re.finditer(r",\s+", untagged)):
         if (statement := _invert(untagged[mark.end() :], asked)) is not None:
             return as_sentence(_with_topic(untagged[: mark.start()], statement, "," in mark[0]))
+    if (named := _APPOSITION.fullmatch(untagged)) and not verbs.find_verb(lowered(tokenize(named[2])), verbs.SURE):
+        plural = verbs.is_plural_phrase(lowered(tokenize(named[1])))
+        return as_sentence(f"{named[1]} {'are' if plural else 'is'} {named[2]}")
+    if untagged.partition(" ")[0].lower() in grammar.AUXILIARIES:
+        return None
     if is_open_question(sentence) or verbs.find_verb(lowered(tokenize(untagged))) is None:
         return None
     return as_sentence(untagged)
@@ -84,9 +101,11 @@ def _invert(question: str, asked: bool) -> str | None:
     elif auxiliary in grammar.HAVE:
         verb = _find_participle(words)
     else:
-        verb = verbs.find_base_verb(words) or 0
+        verb = verbs.find_base_verb(words) or verbs.find_verb(words) or 0
     if not verb:
         return None
+    if auxiliary == "does" and "and" in words[:verb] and not grammar.PREPOSITIONS.intersection(words[:verb]):
+        auxiliary = "do"
     if auxiliary in grammar.DO and "not" not in words[verbs.back_over_adverbs(words, verb) : verb]:
         statement = _conjugate(tokens, words, verb, auxiliary)
     else:
@@ -107,7 +126,7 @@ def _conjugate(tokens: Sequence[str], words: Sequence[str], verb: int, auxiliary
             if not (joined and classes.is_base_verb(word) and verbs.verb_prior(word) > 3):
                 helped |= classes.is_base_verb(word) and words[index - 1] in ("to", "help")
                 continue
-            if helped or not (follows or verbs.verb_prior(word) >= verbs.SURE):
+            if helped or has_subclause(words[verb:index]) or not (follows or verbs.verb_prior(word) >= verbs.SURE):
                 continue
         base = classes.verb_lemma(word) or word
         forms = {"do": base, "does": classes.third_person(base), "did": classes.past_tense(base)}
@@ -132,7 +151,7 @@ def _without_question_words(tokens: Sequence[str]) -> list[str]:
             ):
                 token = "some"
             else:
-                token = "an" if join(tokens[index + 1 :])[:1].lower() in "aeio" else "a"
+                token = article_for(join(tokens[index + 1 :]))
         kept.append(token)
     return kept
 

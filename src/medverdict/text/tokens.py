@@ -3,8 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from medverdict.text.grammar_words import FUNCTION_WORDS
+from medverdict.text.word_classes import lemmas
+
+# Stands for the spaces of a term that must stay one token.
+GLUE = "\u2060"
 _TOKEN = re.compile(
-    r"""(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|"[^"]*"|“[^“”]*”|[,:](?=\S)(?<=\d.)(?=\d)|[^\s,;:])+|[,;:]"""
+    r"""(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|"[^"]*"|“[^“”]*”|(?<=\d)[,:](?=\d)|,\u2060|[^\s,;:])+|[,;:]"""
 )
 _CONTRACTION = re.compile(
     r"\b(is|are|was|were|do|does|did|has|have|had|could|should|would|must|ca|wo)n['’]t\b", re.IGNORECASE
@@ -24,7 +29,7 @@ def join(tokens: Sequence[str]) -> str:
 def lowered(tokens: Sequence[str]) -> list[str]:
     """Lower case, but for acronyms: "ALL", "WHO" and the "A" of "vitamin A" are not grammar words."""
     return [
-        token if token.isupper() and token != "I" and (len(token) > 1 or index) else token.lower()
+        token if _is_name(token, index) else token.lower()
         for index, token in enumerate(tokens)
     ]
 
@@ -37,6 +42,23 @@ def expand_contractions(text: str) -> str:
 def as_sentence(text: str) -> str:
     """With a capital and a full stop. Names such as "mTOR" and "p53" keep their case."""
     text = text.strip(" ,;:")
-    if re.match(r"[a-z][a-z'’-]*(?:[ ,]|$)", text):
+    if re.match(r"(?:[a-z][a-z'’-]*(?:[ ,:]|$)|[a-z]{5})", text):
         text = text[0].upper() + text[1:]
     return text if re.search(r"[.?!][\"”]?$", text) else f"{text}."
+
+
+def mid_sentence(tokens: Sequence[str]) -> list[str]:
+    """Without the capital that an ordinary word has only at the start of a sentence."""
+    if tokens and tokens[0].istitle() and (lemmas(tokens[0].lower()) or tokens[0].lower() in FUNCTION_WORDS):
+        return [tokens[0].lower(), *tokens[1:]]
+    return list(tokens)
+
+
+def article_for(word: str) -> str:
+    return "an" if re.match(r"[aeio]|un(?!i)|u[lpm]", word, re.IGNORECASE) else "a"
+
+
+def _is_name(token: str, index: int) -> bool:
+    if token.isupper():
+        return token != "I" and (len(token) > 1 or index > 0)
+    return token == "May" and index > 0

@@ -127,6 +127,8 @@ def find_verb(words: Sequence[str], at_least: float = LIKELY) -> int | None:
             break
         if best is not None and word in grammar.COORDINATORS and best_score >= 3:
             break
+        if best is not None and word in (",", ";") and best_score >= 3 and takes_object(words, best):
+            break
         score = finite_score(words, index)
         if word in grammar.RELATIVES:
             in_relative = True
@@ -156,3 +158,12 @@ def verb_group_end(words: Sequence[str], verb: int) -> int:
             break
         end = following + 1
     return end
+
+
+def takes_object(words: Sequence[str], verb: int) -> bool:
+    """Whether what follows a word is what would follow a verb."""
+    after = words[verb + 1] if verb + 1 < len(words) else ","
+    if f"{classes.verb_lemma(words[verb])}:{after}" in grammar.VERB_PARTICLES:
+        return True
+    ends_phrase = grammar.PREPOSITIONS | grammar.COORDINATORS | grammar.RELATIVES | grammar.SUBORDINATORS
+    return after not in ends_phrase and after not in (",", ";", "compared") and not after.startswith("(")

@@ -1,28 +1,67 @@
-"""decompose -> classify -> filter."""
+"""The decomposition subgraph: decompose -> classify -> filter."""
 
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from langgraph.graph import START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
 
+from medverdict.agents.decomposition.classifier import Classifier, LocalClassifier
+from medverdict.agents.decomposition.decomposer import Decomposer, LocalDecomposer, describe
 from medverdict.domain.claims import Decomposition, SubClaim
+from medverdict.domain.logic import Logic, without
 from medverdict.models.protocols import Judge
 from medverdict.telemetry import log_node
 from medverdict.text.questions import to_statement
 
 
+class Input(TypedDict):
+    claim: str
+
+
+class Output(TypedDict):
+    decomposition: Decomposition
+
+
 class State(TypedDict, total=False):
     claim: str
+    subclaims: list[SubClaim]
+    logic: Logic | None
     decomposition: Decomposition
 
 
 def keep_whole(claim: str) -> Decomposition:
-    text = to_statement(claim.strip())
-    return Decomposition(subclaims=[SubClaim(id="s1", text=text, search_query=text)], logic="s1")
+    """The claim as one verifiable part."""
+    return Decomposition(subclaims=[describe("s1", to_statement(claim.strip()), [])], logic="s1")
 
 
-def build_decomposition_graph(judge: Judge | None) -> Any:
+def build_decomposition_graph(judge: Judge | None) -> CompiledStateGraph[State, None, Input, Output]:
+    decomposer: Decomposer = LocalDecomposer(judge)
+    classifier: Classifier = LocalClassifier()
+
     @log_node("decomposition")
     async def decompose(state: State) -> State:
-        return {"decomposition": keep_whole(state["claim"])}
+        found = await decomposer.decompose(state["claim"])
+        return {"subclaims": found.subclaims, "logic": found.logic}
 
-    return StateGraph(State).add_node(decompose).add_edge(START, "decompose").compile()
+    @log_node("decomposition")
+    async def classify(state: State) -> State:
+        parts = state["subclaims"]
+        kinds = await classifier.classify([part.text for part in parts])
+        return {
+            "subclaims": [
+                part.model_copy(update=found._asdict()) if part.kind == "verifiable" else part
+                for part, found in zip(parts, kinds, strict=True)
+            ]
+        }
+
+    @log_node("decomposition")
+    async def filter(state: State) -> State:
+        parts, logic = state["subclaims"], state["logic"]
+        opinions = {part.id for part in parts if part.kind == "non_verifiable"}
+        logic = None if logic is None else without(logic, opinions)
+        return {"decomposition": Decomposition(subclaims=parts, logic=logic)}
+
+    graph = StateGraph(State, input_schema=Input, output_schema=Output)
+    graph.add_sequence([decompose, classify, filter])
+    graph.add_edge(START, "decompose")
+    return graph.compile()
