@@ -53,8 +53,8 @@ class Case:
     gold: list[GoldDocument] = field(default_factory=list)
     # The documents that the claim was written from. The pipeline never sees these ids.
     cited: list[str] = field(default_factory=list)
-    # Labels that count as right besides `label`.
-    also_right: tuple[Label, ...] = ()
+    # Of a test case, every acceptable label; `label` is the first.
+    expect: tuple[Label, ...] = ()
     # Named subsets that are scored apart as well.
     subsets: tuple[str, ...] = ()
     # The row's other fields, unchanged.
@@ -72,9 +72,3 @@ class Dataset:
     sentences: dict[str, list[str]] = field(default_factory=dict)
     # "place: problem" for each row that could not be read.
     bad_rows: list[str] = field(default_factory=list)
-
-    @property
-    def labels(self) -> list[Label]:
-        """The labels that the set has, in the usual order."""
-        present = {case.label for case in self.cases}
-        return [label for label in LABELS if label in present]

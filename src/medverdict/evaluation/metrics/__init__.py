@@ -1,0 +1,1 @@
+"""Formulas: small pure functions that know nothing of the pipeline."""
