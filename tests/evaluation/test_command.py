@@ -248,7 +248,8 @@ def test_an_export_reads_back_as_the_same_cases(run, tmp_path, flag, claims):
         ("scifact --data scifact --setting abstracts --stage retrieval", "with the setting open"),
         ("scifact --data scifact --baseline scifact", "no finished run"),
         ("scifact --data scifact --export scifact/corpus.jsonl", "exists already"),
-        ("scifact --data scifact --out scifact/corpus.jsonl", "Cannot make the folder"),
+        ("scifact --data scifact --out scifact/corpus.jsonl", "Cannot write"),
+        ("scifact --data scifact --out notes --fresh", "would replace notes"),
         ("jsonl --data requests.jsonl", "nothing to search"),
         ("jsonl --data requests.jsonl --out .", "would replace requests.jsonl"),
         ("compare --data scifact", "Name both runs"),
@@ -258,6 +259,8 @@ def test_an_export_reads_back_as_the_same_cases(run, tmp_path, flag, claims):
 )
 def test_bad_input_is_refused_before_any_check(run, script, tmp_path, command, message):
     write_lines(tmp_path / "requests.jsonl", [{"claim": "Velotrin works.", "label": "yes"}])
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/summary.md").write_text("Mine.")
     outcome = run(command)
     assert (outcome.status, outcome.out, script.requests) == (2, "", [])
     assert message in outcome.err

@@ -97,7 +97,7 @@ def evaluate(
             return _export(dataset, experiment, export, as_json)
         words = [data.stem if name == "jsonl" else name, dataset.split, dataset.setting]
 
-    from medverdict.evaluation.folder import prepare
+    from medverdict.evaluation.folder import refuse_to_destroy
     from medverdict.evaluation.run import Run
     from medverdict.evaluation.summary import notes_of, tables_of, title_of
     from medverdict.settings import load_settings
@@ -110,7 +110,7 @@ def evaluate(
     words += [f"without-{component}" for component in settings.evaluation.without]
     words += ["without-nei"] * without_nei + [f"sample-{sample}-seed-{seed}"] * bool(sample)
     folder = folder or Path("eval-results", "-".join(words))
-    prepare(folder, data, library)
+    refuse_to_destroy(folder, data, library)
     with _progress() as on_progress:
         run = Run(settings, folder, fresh, on_progress)
         if dataset is None:
@@ -191,7 +191,8 @@ def _show(tables: Iterable["Table"], notes: Iterable[str]) -> None:
     for table in tables:
         shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for index, heading in enumerate(table.header):
-            shown.add_column(heading, justify="right" if index else "left", overflow="fold")
+            is_text = all(row[index][:1].isalpha() for row in table.rows)
+            shown.add_column(heading, justify="left" if is_text else "right", overflow="fold")
         for row in table.rows:
             shown.add_row(*map(_safe, row))
         out.print(f"\n{table.title}", style="bold")

@@ -23,18 +23,14 @@ ERRORS = "errors.md"
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def prepare(folder: Path, *inputs: Path | None) -> None:
-    """Makes the folder, and refuses to write over an input."""
-    outputs = {
-        (folder / name).resolve() for name in (REQUESTS, RESULTS, PREDICTIONS, METRICS, SUMMARY, ERRORS)
-    }
-    for path in inputs:
-        if path and path.resolve() in outputs:
-            raise BadInputError(f"The output would replace {path}. Choose another folder with --out.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise BadInputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+def refuse_to_destroy(folder: Path, *inputs: Path | None) -> None:
+    """A run may write over an earlier run, and over nothing else."""
+    outputs = [folder / name for name in (REQUESTS, RESULTS, PREDICTIONS, METRICS, SUMMARY, ERRORS)]
+    kept = [path for path in inputs if path and path.resolve() in map(Path.resolve, outputs)]
+    if not (folder / REQUESTS).exists():  # every run writes this first
+        kept += [path for path in outputs if path.exists()]
+    if kept:
+        raise BadInputError(f"The output would replace {kept[0]}. Choose another folder with --out.")
 
 
 def write_text(path: Path, text: str) -> None:

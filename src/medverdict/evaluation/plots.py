@@ -23,7 +23,7 @@ def draw_plots(folder: Path, metrics: Block, predictions: Sequence[Prediction], 
     if metrics.get("confidence"):
         figures += [_reliability(answers(predictions)), _coverage(ranked_answers(predictions))]
     for name, figure in zip(PLOT_FILES, figures, strict=False):
-        figure.suptitle(title, fontsize=9, color=_GREY, parse_math=False)
+        figure.suptitle(title, fontsize=9, color=_GREY, wrap=True)
         figure.savefig(folder / name, dpi=130)
     return list(PLOT_FILES[: len(figures)])
 
@@ -42,7 +42,7 @@ def _confusion(matrix: Mapping[str, Mapping[str, int]]) -> Figure:
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
     for y, row in enumerate(matrix.values()):
         for x, name in enumerate(columns):
-            colour = "white" if shares[y][x] > 0.55 else "black"
+            colour = "white" if shares[y][x] > 0.65 else "black"
             axes.text(x, y, f"{row[name]}\n{shares[y][x]:.0%}", ha="center", va="center", color=colour)
     axes.set_xticks(range(len(columns)), [_tick(name) for name in columns])
     axes.set_yticks(range(len(matrix)), [_tick(name) for name in matrix])
@@ -59,7 +59,10 @@ def _reliability(found: Sequence[calibration.Answer]) -> Figure:
     axes.plot(x, y, "o-", color=_BLUE, label="Bins, with their number of claims")
     for bin_ in bins:
         place = (bin_.confidence, bin_.accuracy)
-        axes.annotate(str(bin_.size), place, xytext=(-5, 6), textcoords="offset points", ha="right")
+        off_the_diagonal = (8, -11) if bin_.accuracy < bin_.confidence else (-8, 11)
+        axes.annotate(
+            str(bin_.size), place, off_the_diagonal, textcoords="offset points", ha="center", va="center"
+        )
     _as_shares(figure, axes)
     return figure
 
@@ -77,7 +80,7 @@ def _coverage(found: Sequence[calibration.Answer]) -> Figure:
 
 
 def _as_shares(figure: Figure, axes: Axes) -> None:
-    axes.set(xlim=(0, 1.02), ylim=(-0.03, 1.08))
+    axes.set(xlim=(0, 1.02), ylim=(-0.08, 1.08))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.spines[["top", "right"]].set_visible(False)

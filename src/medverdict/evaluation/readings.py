@@ -32,8 +32,8 @@ def read_documents(result: Result, sentences: Mapping[str, Sequence[str]]) -> di
         values = {part: quote.stance == "supports" for part, quote in reversed(found)}
         value = evaluate(result.logic, values)
         if value is None:  # it speaks to some parts only: its strongest quote decides
-            part = found[0][0]
-            value = values[part] != negated[part]
+            strongest = found[0][0]
+            value = values[strongest] != negated[strongest]
         indices = (sentence_indices(quote, sentences.get(document, [])) for _, quote in found)
         readings[document] = Reading(SUPPORTED if value else REFUTED, list(dict.fromkeys(chain(*indices))))
     return readings

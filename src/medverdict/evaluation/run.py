@@ -108,8 +108,8 @@ class Run:
         return settings
 
     def _check(self, settings: Settings, tasks: Sequence[Task]) -> Checked:
-        if self.fresh:
-            (self.out / folder.RESULTS).unlink(missing_ok=True)
+        if self.fresh and (self.out / folder.RESULTS).is_file():
+            (self.out / folder.RESULTS).unlink()
         checked = check_all(settings, tasks, self.out, self.on_progress)
         for name in PLOT_FILES:  # an earlier run may have drawn some that this one does not
             (self.out / name).unlink(missing_ok=True)

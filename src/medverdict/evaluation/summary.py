@@ -13,7 +13,7 @@ _NAMES = {
     "refuted_called_supported": "Refuted claims called Supported",
     "confident_half_accuracy": "Accuracy on the more confident half",
     "ndcg@10": "nDCG@10",
-    "not_enough_information": "Not Enough Information",
+    "not_enough_information": "Not enough info",
     "abstract_label_only": "Abstract, label only",
     "abstract_rationalized": "Abstract, rationalized",
     "sentence_selection": "Sentence, selection only",
