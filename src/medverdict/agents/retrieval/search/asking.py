@@ -1,0 +1,64 @@
+"""One query to one source. Whatever goes wrong becomes a failed search, never an empty one."""
+
+import asyncio
+import logging
+import traceback
+from collections.abc import Awaitable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from medverdict.domain.documents import Document
+from medverdict.domain.errors import ErrorInfo, MedVerdictError, SourceError, describe_error
+from medverdict.domain.results import Search
+from medverdict.sources.base import Query, Source
+
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Answer:
+    search: Search
+    documents: list[Document] = field(default_factory=list)
+    readable: list[str] = field(default_factory=list)
+    translation: str = ""
+
+
+async def ask(source: Source, query: Query, seconds: float) -> Answer:
+    try:
+        hits = await in_time(source, source.search(query), seconds)
+        documents = [stamped(document, source) for document in hits.documents[: query.limit]]
+        search = Search(
+            source=source.name,
+            query=hits.query,
+            status="ok",
+            hits=len(documents),
+            dropped_terms=hits.dropped_terms,
+            cached=hits.cached,
+        )
+        return Answer(search, documents, hits.readable, hits.translation)
+    except Exception as error:
+        terms = " AND ".join(concept[0] for concept in query.concepts) or query.text
+        return Answer(Search(source=source.name, query=terms, status="failed", error=failure(source, error)))
+
+
+async def in_time(source: Source, call: Awaitable[T], seconds: float) -> T:
+    try:
+        # The library may be building its index, which takes as long as it takes.
+        async with asyncio.timeout(None if source.kind == "library" else seconds):
+            return await call
+    except TimeoutError:
+        raise SourceError(f"{source.name} is unavailable: no answer within {seconds:g} s.") from None
+
+
+def stamped(document: Document, source: Source) -> Document:
+    design = "web" if source.kind == "web" else document.design
+    return document.model_copy(update={"source": source.name, "design": design})
+
+
+def failure(source: Source, error: Exception) -> ErrorInfo:
+    if not isinstance(error, MedVerdictError):
+        # The place but not the text, which in a plug-in's error may hold a key.
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("The source %s raised %s:\n%s", source.name, type(error).__name__, frames)
+    return describe_error(error)
