@@ -17,7 +17,9 @@ _CITATION = re.compile(
 _FIRST_MARK = 0xE000
 _MARK = "[\ue000-\uf8ff]"
 _MARKS = rf"{_MARK}(?:(?:[\s,;]|and)*{_MARK})*"
-_INTRODUCTION = r"(?:\b(?:see(?: also)?|sources?|refs?|references?|according to|per|as shown in|cf)\b[.:]?\s*)?"
+_INTRODUCTION = (
+    r"(?:\b(?:see(?: also)?|sources?|refs?|references?|according to|per|as shown in|cf)\b[.:]?\s*)?"
+)
 _CITED = re.compile(
     rf"\s?[(\[]{_INTRODUCTION}(?:[^()\[\]\ue000-\uf8ff]{{0,40}}(?:\d{{4}}|al\.)[,;] )?{_MARKS}[)\]]"
     rf"|,?\s?{_INTRODUCTION}{_MARKS}",

@@ -11,8 +11,22 @@ from medverdict.text.tokens import lowered
 
 # Weakest bond first.
 _JOINERS = (
-    (";",), (",", "but"), ("but",), (",", "whereas"), ("whereas",), (",", "while"), ("while",), (",", "yet"),
-    (",", "although"), ("although",), (",", "though"), (",", "and"), (",", "or"), ("or",), ("and",), (",",),
+    (";",),
+    (",", "but"),
+    ("but",),
+    (",", "whereas"),
+    ("whereas",),
+    (",", "while"),
+    ("while",),
+    (",", "yet"),
+    (",", "although"),
+    ("although",),
+    (",", "though"),
+    (",", "and"),
+    (",", "or"),
+    ("or",),
+    ("and",),
+    (",",),
 )
 _OPENS_SUBCLAUSE = grammar.RELATIVES | grammar.SUBORDINATORS
 
@@ -57,7 +71,9 @@ def opening_length(words: Sequence[str]) -> int:
         words[0] in grammar.PREPOSITIONS | grammar.SUBORDINATORS | {"compared", "according"}
         or (words[1:2] == [","] and classes.is_adverb(words[0]))
     ):
-        return words.index(",") + 1
+        comma = words.index(",")
+        if words[0] in grammar.SUBORDINATORS or verbs.find_verb(words[:comma], at_least=2.5) is None:
+            return comma + 1 if words[:2] != ["as", "many"] else 0
     return 0
 
 
@@ -83,11 +99,17 @@ def find_boundary(tokens: Sequence[str]) -> Boundary | None:
     for at, joiner in _joins(words):
         after = at + len(joiner)
         left = parse(tokens[:at])
-        if left is None or not _is_clear_verb(left.words[left.start :], left.verb - left.start, loose=True):
+        if left is None or not _has_clear_verb(left, firm=True):
             continue
         # "X works if A and B hold": the second clause may belong to the condition.
         firm = joiner[0] == ";" or (len(joiner) == 2 and joiner[1] != "or") or joiner == ("whereas",)
-        if has_subclause(words[left.verb : at]) and not firm:
+        if has_subclause(words[left.start : at]) and not firm:
+            continue
+        if (
+            ({"between", "either"}.intersection(words[left.verb : at])
+            and not firm)
+            or left.words[left.start] == "as"
+        ):
             continue
         if left.complement == at and joiner[-1] in ("and", "or", ",") and not firm:
             if classes.verb_lemma(words[at - 1]) not in grammar.INTRANSITIVE_VERBS:
@@ -124,16 +146,44 @@ def _starts_clause(tokens: Sequence[str], firm: bool) -> bool:
             return False
     if classes.is_third_person(first) and verbs.verb_prior(first) > 3:
         return False
+    if (
+        (first in ("not", "more", "most")
+        and not firm)
+        or first == "not"
+        or (has_subclause(subject[1:])
+        and not firm)
+    ):
+        return False
+    if {"before", "after", "than"}.intersection(subject) and not firm:
+        return False
+    if (
+        ({"but", "or", "nor"}.intersection(subject)
+        and subject[0] not in ("either", "neither"))
+        or subject[-1] == "and"
+    ):
+        return False
+    # In "conditions like gout and diabetes are common", the verb shows that the subject starts earlier.
+    present = clause.words[clause.verb] not in grammar.MODALS and not classes.is_past(
+        clause.words[clause.verb]
+    )
+    if present and clause.plural and "and" not in subject and not verbs.is_plural_phrase(subject):
+        return False
     if "and" in subject and not (firm and clause.plural):
         return False
-    return _is_clear_verb(clause.words[clause.start :], clause.verb - clause.start, loose=firm)
+    return _has_clear_verb(clause, firm=firm)
 
 
-def _is_clear_verb(words: Sequence[str], verb: int, *, loose: bool) -> bool:
-    """False for the nouns in "and mood changes" or "and heart attacks in men"."""
+def _has_clear_verb(clause: Clause, *, firm: bool) -> bool:
+    """False for the nouns in "and mood changes" or "remedies with garlic". `firm` is a join such as ", but"."""
+    words, verb = clause.words[clause.start :], clause.verb - clause.start
+    if all(map(classes.is_adverb, words[:verb])):
+        return False
     score = verbs.finite_score(words, verb)
-    if loose or words[verb] in grammar.AUXILIARIES:
-        return score >= 1
-    if classes.is_past(words[verb]) and not classes.is_base_verb(words[verb]):
-        return score >= 2.5 and verb + 1 < len(words) and verbs.takes_object(words, verb)
-    return score >= 4.5 or (score >= 1.5 and verbs.takes_object(words, verb))
+    has_object = verbs.takes_object(words, verb)
+    if classes.is_past(words[verb]) and words[verb] not in grammar.AUXILIARIES:
+        if not classes.is_base_verb(words[verb]):
+            return has_object and score >= 2.5
+    intransitive = classes.verb_lemma(words[verb]) in grammar.INTRANSITIVE_VERBS
+    return (
+        score >= 4.5 or (score >= 1.5 and has_object) or (firm and score >= 3 and (intransitive or verb < 3))
+    )

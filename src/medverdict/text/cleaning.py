@@ -38,7 +38,16 @@ def _spoken_tag(text: str, tags: re.Match[str]) -> str:
     if not before:
         return ""
     needs_object = before[0] in FUNCTION_WORDS or before[0].removesuffix("s") in (
-        "cause", "cure", "prevent", "treat", "kill", "reduce", "fight", "beat", "stop", "spread"
+        "cause",
+        "cure",
+        "prevent",
+        "treat",
+        "kill",
+        "reduce",
+        "fight",
+        "beat",
+        "stop",
+        "spread",
     )
     return tags[0].split()[0] if needs_object else ""
 
@@ -57,14 +66,18 @@ def calm_case(sentence: str) -> str:
         if word.removesuffix("S") in _ACRONYMS or word in _ACRONYMS or not word.isalpha():
             return word
         if len(word) == 1:
-            is_name = re.search(r"(?:vitamin|hepatitis|influenza|type|group) $", sentence[: match.start()], re.I)
+            is_name = re.search(
+                r"(?:vitamin|hepatitis|influenza|type|group) $", sentence[: match.start()], re.I
+            )
             return "a" if word == "A" and (shouted or titled) and not is_name else word
         if word.isupper():
             emphatic = word in ("NOT", "AND", "OR", "NEVER", "DOES") or (len(word) > 4 and _is_ordinary(word))
             return word.lower() if emphatic or (shouted and (len(word) > 4 or _is_ordinary(word))) else word
         return word.lower() if titled and word.istitle() and _is_ordinary(word) else word
 
-    return re.sub(r"[^\W_]+(?:['’][A-Za-z]{1,2}\b)?", lambda m: _calm_contraction(m[0], shouted) or calm(m), sentence)
+    return re.sub(
+        r"[^\W_]+(?:['’][A-Za-z]{1,2}\b)?", lambda m: _calm_contraction(m[0], shouted) or calm(m), sentence
+    )
 
 
 def _calm_contraction(word: str, shouted: bool) -> str | None:

@@ -16,11 +16,12 @@ _NUMBERING = re.compile(r"^\d{1,2}[.)]\s+")
 _NEGATIVE_OPENING = re.compile(r"^(?:(ca)|(wo)|(\w+))n['’]t\b", re.IGNORECASE)
 _TAG = re.compile(
     r",\s*(?:right|correct|true|yes or no|true or false|(?:is|are|do|does|ca)(?:n['’]t)? (?:it|they))$"
-    r"|,? or not$",
+    r"|,? or not$|(?:,| -|,? or) is (?:that|this|it) (?:true|right|correct|false|(?:just )?a myth)$",
     re.IGNORECASE,
 )
 _TOPIC_END = re.compile(r"\s*(?::|--|\s[-–—]|—)\s*")
 _APPOSITION = re.compile(r"([^:,]+?)\s?(?::|,|--) ?(?:really )?((?:an?|another) [^:]+)", re.IGNORECASE)
+_SECOND_QUESTION = re.compile(r",? (?:and|or) (?=(?:does|do|is|are|can) (?:it|they|this)\b)")
 _COMPARING = frozenset({"more", "less", "as", "most", "equally", "too"})
 
 
@@ -58,6 +59,11 @@ def restate(sentence: str) -> str | None:
     body = _NUMBERING.sub("", sentence.strip()).rstrip("?!. ")
     body = calm_case(body) if asked else body
     untagged = _TAG.sub("", body) if asked else body
+    if (second := _SECOND_QUESTION.search(untagged)) and (
+        first := _invert(untagged[: second.start()], asked)
+    ):
+        if rest := _invert(untagged[second.end() :], asked):
+            return as_sentence(f"{first}{second[0]}{rest}")
     if (statement := _invert(untagged, asked)) is not None:
         return as_sentence(statement)
     if not asked:
@@ -65,7 +71,9 @@ def restate(sentence: str) -> str | None:
     for mark in (*_TOPIC_END.finditer(untagged), *re.finditer(r",\s+", untagged)):
         if (statement := _invert(untagged[mark.end() :], asked)) is not None:
             return as_sentence(_with_topic(untagged[: mark.start()], statement, "," in mark[0]))
-    if (named := _APPOSITION.fullmatch(untagged)) and not verbs.find_verb(lowered(tokenize(named[2])), verbs.SURE):
+    if (named := _APPOSITION.fullmatch(untagged)) and not verbs.find_verb(
+        lowered(tokenize(named[2])), verbs.SURE
+    ):
         plural = verbs.is_plural_phrase(lowered(tokenize(named[1])))
         return as_sentence(f"{named[1]} {'are' if plural else 'is'} {named[2]}")
     if untagged.partition(" ")[0].lower() in grammar.AUXILIARIES:
@@ -126,7 +134,11 @@ def _conjugate(tokens: Sequence[str], words: Sequence[str], verb: int, auxiliary
             if not (joined and classes.is_base_verb(word) and verbs.verb_prior(word) > 3):
                 helped |= classes.is_base_verb(word) and words[index - 1] in ("to", "help")
                 continue
-            if helped or has_subclause(words[verb:index]) or not (follows or verbs.verb_prior(word) >= verbs.SURE):
+            if (
+                helped
+                or has_subclause(words[verb:index])
+                or not (follows or verbs.verb_prior(word) >= verbs.SURE)
+            ):
                 continue
         base = classes.verb_lemma(word) or word
         forms = {"do": base, "does": classes.third_person(base), "did": classes.past_tense(base)}

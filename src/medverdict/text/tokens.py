@@ -9,7 +9,7 @@ from medverdict.text.word_classes import lemmas
 # Stands for the spaces of a term that must stay one token.
 GLUE = "\u2060"
 _TOKEN = re.compile(
-    r"""(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|"[^"]*"|“[^“”]*”|(?<=\d)[,:](?=\d)|,\u2060|[^\s,;:])+|[,;:]"""
+    r"""(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|"[^"]*"|“[^“”]*”|(?<=\d)[,:](?=\d)|(?<=[A-Z]):(?=[A-Z]{2})|,\u2060|[^\s,;:])+|[,;:]"""
 )
 _CONTRACTION = re.compile(
     r"\b(is|are|was|were|do|does|did|has|have|had|could|should|would|must|ca|wo)n['’]t\b", re.IGNORECASE
@@ -28,10 +28,7 @@ def join(tokens: Sequence[str]) -> str:
 
 def lowered(tokens: Sequence[str]) -> list[str]:
     """Lower case, but for acronyms: "ALL", "WHO" and the "A" of "vitamin A" are not grammar words."""
-    return [
-        token if _is_name(token, index) else token.lower()
-        for index, token in enumerate(tokens)
-    ]
+    return [token if _is_name(token, index) else token.lower() for index, token in enumerate(tokens)]
 
 
 def expand_contractions(text: str) -> str:
@@ -42,7 +39,7 @@ def expand_contractions(text: str) -> str:
 def as_sentence(text: str) -> str:
     """With a capital and a full stop. Names such as "mTOR" and "p53" keep their case."""
     text = text.strip(" ,;:")
-    if re.match(r"(?:[a-z][a-z'’-]*(?:[ ,:]|$)|[a-z]{5})", text):
+    if re.match(r"(?:[a-z][a-z'’-]*(?:[ ,:]|$)|[a-z]{5}(?!:/))", text):
         text = text[0].upper() + text[1:]
     return text if re.search(r"[.?!][\"”]?$", text) else f"{text}."
 

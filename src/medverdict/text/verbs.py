@@ -19,6 +19,8 @@ def skip_adverbs(words: Sequence[str], index: int) -> int:
 
 
 def back_over_adverbs(words: Sequence[str], index: int) -> int:
+    if index > 2 and list(words[index - 2 : index]) == ["more", "than"]:
+        index -= 2 * "".join(words[index : index + 1]).startswith(("halve", "double", "triple"))
     while index > 1 and classes.is_adverb(words[index - 1]) and words[index - 1] != "alone":
         index -= 1
     return index
@@ -67,9 +69,7 @@ def _in_context(words: Sequence[str], index: int) -> float:
         score -= 2
     if before != words[index - 1]:
         score += 1
-    if after == "of" and not words[index].startswith(("consist", "die")):
-        score -= 4
-    elif after in grammar.AUXILIARIES:
+    if (after == "of" and not words[index].startswith(("consist", "die"))) or after in grammar.AUXILIARIES:
         score -= 4
     elif after in _OBJECT_OPENERS:
         score += 1.5
@@ -101,6 +101,8 @@ def finite_score(words: Sequence[str], index: int) -> float:
         return -10 if before in grammar.ARTICLES or before in ("to", "in") else 7
     if classes.verb_lemma(word) is None or classes.is_gerund(word):
         return -10
+    if word in ("like", "called", "named", "termed") and before not in grammar.PERSONAL_PRONOUNS:
+        return -10
     score = _in_context(words, index)
     after = words[index + 1] if index + 1 < len(words) else ""
     if classes.is_third_person(word):
@@ -128,7 +130,8 @@ def find_verb(words: Sequence[str], at_least: float = LIKELY) -> int | None:
         if best is not None and word in grammar.COORDINATORS and best_score >= 3:
             break
         if best is not None and word in (",", ";") and best_score >= 3 and takes_object(words, best):
-            break
+            if not classes.is_past(words[best]) or verb_prior("".join(words[index + 1 : index + 2])) > 3:
+                break
         score = finite_score(words, index)
         if word in grammar.RELATIVES:
             in_relative = True

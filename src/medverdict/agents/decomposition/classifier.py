@@ -8,12 +8,13 @@ from medverdict.agents.decomposition import topic_words as lists
 from medverdict.agents.decomposition.topics import forms, is_condition, is_medical
 from medverdict.domain.claims import Kind
 from medverdict.text.citations import mark_citations, take_citations
-from medverdict.text.cleaning import clean
 from medverdict.text.clauses import parse
+from medverdict.text.cleaning import clean
 from medverdict.text.grammar_words import FUNCTION_WORDS
 from medverdict.text.questions import is_open_question
 from medverdict.text.terms import STOPWORDS
 from medverdict.text.tokens import tokenize
+from medverdict.text.verbs import finite_score
 from medverdict.text.word_classes import lemmas
 
 _WORD = re.compile(r"[^\W_]+")
@@ -28,7 +29,9 @@ _POLICY = re.compile(
     r"\b(?:should|ought to|must)(?: not)? be (?:free|cheaper|banned|illegal|legal|mandatory|compulsory|ashamed"
     r"|paid more|fired|jailed|abolished)\W*$|\b(?:deserves?|is a human right|too expensive|a rip-?off)\b"
 )
-_PERSONAL = re.compile(r"(?:I|My \w+) (?:am|is|was|have|has|had|take|takes|took|use|uses|started|tried|suffers?)\b")
+_PERSONAL = re.compile(
+    r"(?:I|My \w+) (?:am|is|was|have|has|had|take|takes|took|use|uses|started|tried|suffers?)\b"
+)
 
 
 class Classification(NamedTuple):
@@ -48,16 +51,34 @@ class LocalClassifier:
 
 def _classify(text: str) -> Classification:
     if is_open_question(text):
-        return Classification("non_verifiable", "An open question states nothing to check. Ask it as yes or no.")
-    if not _WORD.search(take_citations(*mark_citations(clean(text)))[0]) or _CHATTER.fullmatch(text) or text.endswith(":"):
+        return Classification(
+            "non_verifiable", "An open question states nothing to check. Ask it as yes or no."
+        )
+    if (
+        not _WORD.search(take_citations(*mark_citations(clean(text)))[0])
+        or _CHATTER.fullmatch(text)
+        or _is_label(text)
+    ):
         return Classification("non_verifiable", "This states nothing to check.")
     if _is_opinion(text):
-        return Classification("non_verifiable", "This is an opinion or a matter of taste, which no study can settle.")
+        return Classification(
+            "non_verifiable", "This is an opinion or a matter of taste, which no study can settle."
+        )
     if _PERSONAL.match(text) and not re.search(r"\b(?:because|after|from|since|that|and|but)\b", text):
         return Classification("non_verifiable", "This is about one person, whom no study describes.")
     if _is_off_topic(text):
         return Classification("out_of_domain", "This is not about health or biology, so it was not checked.")
     return Classification("verifiable")
+
+
+def _is_label(text: str) -> bool:
+    """A heading, or an aside in brackets that is no clause."""
+    aside = re.fullmatch(r"\(([^()]*)\)\.?", text)
+    clause = parse(tokenize(aside[1] if aside else text.rstrip(":")))
+    is_clause = clause is not None and finite_score(clause.words, clause.verb) >= 3
+    return (bool(aside) or text.endswith(":")) and not (
+        is_clause and any(map(is_medical, _WORD.findall(text)))
+    )
 
 
 def _is_opinion(text: str) -> bool:
@@ -73,8 +94,16 @@ def _is_opinion(text: str) -> bool:
         return False
     if any(is_medical(word) and not forms(word) & lists.MEDICAL_THINGS for word in predicate):
         return False
-    if any(word in lists.TASTE and after not in lists.PRAISE | {"much", "common"} for word, after in zip(predicate, [*predicate[1:], ""], strict=True)):
-        return "pretty" not in predicate[:-2] and "cool" not in predicate[:-1] and "gross" not in predicate[:-1] or bool(lists.STYLE.intersection(predicate))
+    if any(
+        word in lists.TASTE and after not in lists.PRAISE | {"much", "common"}
+        for word, after in zip(predicate, [*predicate[1:], ""], strict=True)
+    ):
+        return (
+            ("pretty" not in predicate[:-2]
+            and "cool" not in predicate[:-1]
+            and "gross" not in predicate[:-1])
+            or bool(lists.STYLE.intersection(predicate))
+        )
     if not lists.PRAISE.intersection(predicate):
         return False
     if verb & lists.SENSES or lists.STYLE.intersection(words):
@@ -95,13 +124,15 @@ def _is_off_topic(text: str) -> bool:
         return False
     cues = _other_topics(words) + bool(re.search(r"\b(?:in|of) 1\d{3}\b|\bborn in\b", text))
     unknown = [word for word in words if _is_unknown(word)]
-    has_effect = any(forms(word) & lists.EFFECT_VERBS for word in words)
+    has_effect = any(forms(word) & lists.EFFECT_VERBS for word in words if word != "made")
     # An unknown word may be a drug or a gene, unless it is written as a plain name.
-    technical = any(not word.istitle() for word in unknown)
+    technical = any(not word.istitle() for word in unknown) or len(words) > 12
     return cues >= 1 + technical + has_effect + (has_effect and bool(unknown))
 
 
 def _is_unknown(word: str) -> bool:
     lower = word.lower()
-    listed = lower in STOPWORDS or lower in FUNCTION_WORDS or lower in lists.PLACES or lower in lists.OTHER_TOPICS
+    listed = (
+        lower in STOPWORDS or lower in FUNCTION_WORDS or lower in lists.PLACES or lower in lists.OTHER_TOPICS
+    )
     return not (listed or lemmas(lower) or word[0].isdigit())

@@ -20,7 +20,9 @@ _SAYING = (
     r"|(?:was|were|been) told"
 )
 # "No study shows that X" and "few doctors believe that X" do not assert X.
-_DOUBTING = re.compile(r"\b(?:no|not|never|few|little|nobody|none|cannot|fail\w*|false\w*|wrong\w*|if)\b", re.I)
+_DOUBTING = re.compile(
+    r"\b(?:no|not|never|few|little|nobody|none|cannot|fail\w*|false\w*|wrong\w*|if)\b", re.I
+)
 _REPORTED = re.compile(
     rf"(?P<frame>(?:[\w'’-]+ ){{0,4}}?(?:{_SPEAKERS})(?:['’]ve)? (?:[\w'’-]+ ){{0,4}}?(?:{_SAYING})"
     r"(?: (?:online|somewhere|recently|on \w+))?)(?P<that> that|[,:])? (?P<claim>.+)",
@@ -33,13 +35,13 @@ _AFFIRMED = re.compile(
     r"|(?:did )?you kn[eo]w(?: that)?|rumou?r has it(?: that)?|it turns out(?: that)?|the (?:truth|fact) is(?: that|,)?"
     r"|(?:can you |please )*(?:check|verify|confirm|tell me) (?:if|whether|that)|I (?:wonder|want to know) (?:if|whether)"
     r"|(?:fact|breaking|breaking news|claim|psa|fyi|warning|reminder|true or false|fact[ -]check|question|q)\s?:"
-    r"|according to [^,]{1,60},|in my (?:opinion|view|experience),?|(?:in fact|in addition|of course|overall),"
+    r"|(?:according|contrary) to [^,]{1,60},|(?:shows|showed|found|says|suggests|proves) that|in my (?:opinion|view|experience),?|(?:in fact|in addition|of course|overall),"
     r"|(?:apparently|reportedly|allegedly|supposedly|honestly|basically|omg|wow|also|however|moreover"
     r"|furthermore|additionally|indeed|plus|and|but|yet|actually),?|(?:so|yes|well|besides|meanwhile),) (?P<claim>.+)",
     re.IGNORECASE,
 )
 _ATTRIBUTED = re.compile(
-    rf"(?P<claim>.+?),(?: according to [^,]+| (?:\w+ ){{0,3}}(?:{_SPEAKERS}) (?:{_SAYING})| (?:says|said) [A-Z].+| too)",
+    rf"(?P<claim>.+?),(?: according to [^,]+| (?:\w+ ){{0,3}}(?:{_SPEAKERS}) (?:has |have )?(?:{_SAYING})| (?:says|said) [A-Z].+| too)",
     re.IGNORECASE,
 )
 _FALSE = (
@@ -93,4 +95,6 @@ def _inside(text: str) -> str | None:
 
 def _is_clause(text: str) -> bool:
     tokens = tokenize(text)
-    return bool(tokens) and tokens[0] not in ("to", "in", "of", "by", "is", "are") and parse(tokens) is not None
+    return (
+        bool(tokens) and tokens[0] not in ("to", "in", "of", "by", "is", "are") and parse(tokens) is not None
+    )

@@ -3,8 +3,22 @@
 from collections.abc import Sequence
 
 from medverdict.agents.decomposition.split_words import PEOPLE
+from medverdict.agents.decomposition.topics import is_condition
 from medverdict.text import verbs
 
+# In "a fall in strokes", the strokes are the outcome.
+_GOVERN_IN = (
+    "increase",
+    "decrease",
+    "reduction",
+    "fall",
+    "rise",
+    "drop",
+    "improvement",
+    "role",
+    "results",
+    "result",
+)
 _TIMES = ("during", "after", "before", "following")
 
 
@@ -15,10 +29,22 @@ def is_setting(words: Sequence[str]) -> bool:
     if words[0] == ",":
         return is_setting(words[1:])
     if words[0] in ("in", "among", "for"):
-        return verbs.head_noun(words[1:]) in PEOPLE or any(word in PEOPLE for word in words[1:3])
+        head = verbs.head_noun(words[1:])
+        return (
+            head in PEOPLE
+            or (words[0] == "in" and is_condition(head))
+            or any(word in PEOPLE for word in words[1:3])
+        )
     return words[0] in _TIMES or words[0] in ("compared", "versus") or (words[0] == "at" and "doses" in words)
 
 
 def setting_start(words: Sequence[str]) -> int:
     """Where a phrase's setting starts; its length if it has none."""
-    return next((index for index in range(1, len(words)) if is_setting(words[index:])), len(words))
+    return next(
+        (
+            index
+            for index in range(1, len(words))
+            if is_setting(words[index:]) and words[index - 1] not in _GOVERN_IN
+        ),
+        len(words),
+    )

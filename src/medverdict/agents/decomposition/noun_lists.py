@@ -80,6 +80,9 @@ def stand_alone(items: Sequence[list[str]]) -> list[list[str]] | None:
     if not all(bare) or any(_is_fragment(item) for item in bare):
         return None
     *earlier, last = bare
+    paired = len(last) > 1 and (classes.can_be_adjective(last[0]) or "-" in last[0])
+    if paired and any(_may_be_modifier(item, last) for item in earlier):
+        return _restore_head(items, bare)
     if any(_is_modifier(item) for item in earlier):
         return _restore_head(items, bare)
     if _is_label(last[0]) and len(last[0]) < 3 and _is_label(bare[0][-1]):
@@ -95,7 +98,8 @@ def stand_alone(items: Sequence[list[str]]) -> list[list[str]] | None:
 def _is_fragment(item: Sequence[str]) -> bool:
     return (
         item[-1].endswith("-")
-        or item[0] in ("other", "others", "its", "their", "related", "similar", "thus", "therefore", "then", "so")
+        or item[0]
+        in ("other", "others", "its", "their", "related", "similar", "thus", "therefore", "then", "so")
         or item[-1] in grammar.FUNCTION_WORDS | {"more", "less", "above", "older", "etc", "versa", "ones"}
         or bool(_NUMBER.fullmatch(item[0]) and len(item) == 1)
     )
@@ -111,10 +115,27 @@ def _is_modifier(item: Sequence[str]) -> bool:
         return False
     if len(item) == 2 and item[0] in ("type", "stage", "phase", "grade"):
         return True
-    describes = classes.is_adjective(word) or word in grammar.PREDICATES or word.endswith(("olic", "emic", "atric", "otic", "istic"))
-    describes = (describes and word not in ("antibiotic", "probiotic")) or (word.endswith("ed") and classes.is_participle(word))
+    describes = (
+        classes.is_adjective(word)
+        or word in grammar.PREDICATES
+        or word.endswith(("olic", "emic", "atric", "otic", "istic"))
+    )
+    describes = describes and word not in ("antibiotic", "probiotic", "prebiotic")
+    describes = describes or (word.endswith("ed") and classes.is_participle(word.split("-")[-1]))
     alone = len(item) == 1 or item[0] in grammar.ARTICLES
-    return describes or word.endswith("-term") or (alone and (word in lists.BODY_PARTS or word in lists.CONTRASTS))
+    return (
+        describes
+        or word.endswith("-term")
+        or (alone and (word in lists.BODY_PARTS or word in lists.CONTRASTS))
+    )
+
+
+def _may_be_modifier(item: Sequence[str], last: Sequence[str]) -> bool:
+    """A word that is a noun too, as in "rural or urban residence" and "teaching and non-teaching hospitals"."""
+    word = item[-1].lower()
+    if is_condition(word) or len([word for word in item if word not in grammar.ARTICLES]) > 1:
+        return False
+    return classes.can_be_adjective(word) or word.endswith("ed") or word in last[0].split("-")
 
 
 def _restore_head(items: Sequence[list[str]], bare: Sequence[list[str]]) -> list[list[str]] | None:
@@ -127,7 +148,9 @@ def _restore_head(items: Sequence[list[str]], bare: Sequence[list[str]]) -> list
     last = bare[-1]
     if len(last) <= width or not _is_modifier(last[:width]) or any(len(item) != width for item in modifiers):
         return None
-    if not all(map(_is_modifier, bare[1:-1])) or article == "the" or (width > 1 and bare[0][-2] != last[0]):
+    if not all(_is_modifier(item) or _may_be_modifier(item, last) for item in bare[:-1]):
+        return None
+    if article == "the" or (width > 1 and bare[0][-2] != last[0]):
         return None
     restored = [[*modifier, *items[-1][width:]] for modifier in modifiers] + [items[-1]]
     return [[article_for(item[0]), *item] for item in restored] if article else restored
@@ -146,7 +169,9 @@ def _may_borrow_head(item: Sequence[str], last: Sequence[str]) -> bool:
     head = item[-1].lower()
     if len(last) < 2 or head in lists.DEPENDENT_NOUNS or classes.is_plural(head) or head in lists.ACTIVITIES:
         return False
-    if is_condition(head) or head == "pressure":
+    if last[0] in grammar.ARTICLES or head == "pressure":
+        return False
+    if is_condition(head):
         return last[-1] in ("risk", "rates", "incidence", "mortality", "patients", "vaccines", "symptoms")
     return True
 
@@ -160,5 +185,7 @@ def _may_borrow_modifier(item: Sequence[str], first: Sequence[str]) -> bool:
         return False
     if item[0] in lists.FREE_NOUNS:
         return first[-1] in lists.DEPENDENT_NOUNS or first[-1] in ("events", "admissions")
+    if classes.can_be_adjective(first[0]) and not is_condition(item[0]) and not is_condition(first[-1]):
+        return item[0] not in lists.MEASURES | lists.ACTIVITIES | {"coffee", "alcohol"}
     process = item[0].endswith(("tion", "sion", "ment")) and not is_condition(item[0])
     return item[0] in lists.DEPENDENT_NOUNS or (process and not is_condition(first[-1]))

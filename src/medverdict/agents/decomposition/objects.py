@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from medverdict.agents.decomposition import split_words as lists
 from medverdict.agents.decomposition.modifiers import is_setting
 from medverdict.agents.decomposition.noun_lists import SEPARATORS, NounList, read_list, stand_alone
+from medverdict.agents.decomposition.predicates import find_cuts
 from medverdict.agents.decomposition.topics import is_condition
 from medverdict.agents.decomposition.tree import Operator, Split
 from medverdict.text import grammar_words as grammar
@@ -23,7 +24,9 @@ def split_objects(clause: Clause, *, alternatives: bool) -> Split | None:
     first = next((index for index in range(complement + 1, len(words)) if words[index] in SEPARATORS), None)
     if first is None or _must_stay_whole(clause, first):
         return None
-    second = verbs.skip_adverbs(words, first + 1 + (words[first + 1 : first + 2] in (["and"], ["or"], ["but"])))
+    second = verbs.skip_adverbs(
+        words, first + 1 + (words[first + 1 : first + 2] in (["and"], ["or"], ["but"]))
+    )
     start = _list_start(words, complement, first, second)
     if start is None:
         return None
@@ -45,7 +48,7 @@ def split_objects(clause: Clause, *, alternatives: bool) -> Split | None:
     if found.denied == {1} and lists.NEGATIVE.intersection(words[:start]):
         return None
     parts = [[*opening, *item, *(tokens[end:] if shared or item is items[-1] else [])] for item in items]
-    doubtful = end < len(words) and not (adjectives or is_setting(words[end:]) or words[end] == "of")
+    doubtful = end < len(words) and not (adjectives or is_setting(words[end:]) or words[end] in ("of", "for"))
     return Split(operator, parts, found.denied, doubtful and not found.denied)
 
 
@@ -67,7 +70,9 @@ def _must_stay_whole(clause: Clause, first: int) -> bool:
     return (
         words[clause.start] in lists.QUANTIFIERS | {"there"}
         or words[clause.start][0].isdigit()
+        or bool(find_cuts(clause))
         or verb in lists.WHOLE_LIST_VERBS
+        or bool({"different", "same", "similar", "equal"}.intersection(predicate))
         or (verb in lists.CLAUSE_VERBS and not classes.is_participle(words[clause.complement - 1]))
         or predicate[1:3] in (["made", "of"], ["made", "from"], ["made", "up"])
         or bool(lists.JOINT.intersection(predicate))
@@ -75,8 +80,13 @@ def _must_stay_whole(clause: Clause, first: int) -> bool:
         or bool(lists.COMPARING.intersection(words[clause.verb : first]))
         or has_subclause(words[clause.verb : first])
         # "The main causes are A and B" names the whole set.
-        or (words[clause.verb] in ("are", "were") and words[clause.start] == "the" and len(words) > clause.complement
-            and clause.complement == clause.verb + 1 and not classes.can_be_adjective(words[clause.complement]))
+        or (
+            words[clause.verb] in ("are", "were")
+            and words[clause.start] == "the"
+            and len(words) > clause.complement
+            and clause.complement == clause.verb + 1
+            and not classes.can_be_adjective(words[clause.complement])
+        )
     )
 
 
@@ -104,13 +114,24 @@ def _list_start(words: Sequence[str], complement: int, first: int, second: int) 
     for index in prepositions:
         before = words[index - 1]
         governs = index == complement or before in grammar.PREDICATES or before in ("rich", "high", "low")
-        if not (governs or before in lists.CARRIERS) or words[index] in ("after", "before", "during", "without"):
+        if not (governs or before in lists.CARRIERS) or words[index] in (
+            "after",
+            "before",
+            "during",
+            "without",
+        ):
             return None
     if words[last - 1] in lists.CARRIERS and last > complement:
         # "the risk of stroke and the rate of falls", "the risk of stroke and blood pressure"
-        parallel = later in lists.CARRIERS or words[second] in grammar.ARTICLES and words[last] in words[second:]
+        parallel = (
+            later in lists.CARRIERS or (words[second] in grammar.ARTICLES and words[last] in words[second:])
+        )
         if parallel or (later in lists.MEASURES and words[last - 1] == "risk" and words[second] != "high"):
-            return None if len(prepositions) > 1 and prepositions[0] != complement else start + (prepositions[0] == complement)
+            return (
+                None
+                if len(prepositions) > 1 and prepositions[0] != complement
+                else start + (prepositions[0] == complement)
+            )
     after = last + 1
     treats = classes.is_gerund(words[after]) and verbs.verb_prior(words[after]) > 3 and after + 1 < first
     return after + (treats and not classes.is_gerund(words[second]))
@@ -126,7 +147,13 @@ def _list_end(words: Sequence[str], start: int, first: int) -> int:
             continue
         describes = classes.is_participle(word) and word.endswith("ed") and after in grammar.PREPOSITIONS
         closed = word == "," and not {"and", "or", "nor", "but"}.isdisjoint(words[first:index])
-        if word in _ENDS_LIST or describes or closed or (not after and classes.is_adverb(word)):
+        if (
+            word in _ENDS_LIST
+            or describes
+            or closed
+            or word == "later"
+            or (not after and classes.is_adverb(word))
+        ):
             return index
     return len(words)
 
@@ -141,8 +168,9 @@ def _are_adjectives(clause: Clause, start: int, found: NounList) -> bool:
 
 
 def _holds_verb(item: Sequence[str]) -> bool:
-    return any(
-        word in grammar.AUXILIARIES or (verbs.verb_prior(word) >= 5 and not word.endswith(("ed", "ing")))
+    return (len(item) > 1 and classes.is_past(item[-1]) and not classes.is_base_verb(item[-1])) or any(
+        word in grammar.AUXILIARIES
+        or (verbs.verb_prior(word) >= verbs.SURE and not word.endswith(("ed", "ing")))
         for word in lowered(["", *item])
     )
 
@@ -157,9 +185,13 @@ def _operator(clause: Clause, start: int, found: NounList, alternatives: bool) -
     if found.choice or alternatives:
         return "or"
     # "prevents A or B" asserts both; "is caused by A or B" may mean either.
-    return None if clause.words[clause.verb] in grammar.BE and "by" in clause.words[:start] or (
-        clause.words[start - 1] in grammar.BE | {"requires", "require", "needs", "need"}
-    ) else "and"
+    return (
+        None
+        if (clause.words[clause.verb] in grammar.BE
+        and "by" in clause.words[:start])
+        or (clause.words[start - 1] in grammar.BE | {"requires", "require", "needs", "need"})
+        else "and"
+    )
 
 
 def _tail_is_shared(tail: Sequence[str], items: Sequence[list[str]], adjectives: bool) -> bool | None:
@@ -172,9 +204,14 @@ def _tail_is_shared(tail: Sequence[str], items: Sequence[list[str]], adjectives:
         return tail[0] in ("for", "in") or (None if tail[0] not in ("against", "at", "to") else False)
     heads = [item[-1].lower() for item in items]
     if tail[0] in ("of", "for"):
-        if all(head in lists.DEPENDENT_NOUNS for head in heads):
+        if len(set(heads)) == 1 or all(head in lists.DEPENDENT_NOUNS for head in heads):
             return True
-        return False if all(map(is_condition, heads[:-1])) and heads[-1] in lists.DEPENDENT_NOUNS else None
-    if tail[0] == "in" and tail[1:2] != ["the"] or tail[0] in ("caused", "associated"):
+        own = items[-1][0] in grammar.ARTICLES and items[0][0] not in grammar.ARTICLES
+        return (
+            False
+            if (own or all(map(is_condition, heads[:-1]))) and heads[-1] in lists.DEPENDENT_NOUNS
+            else None
+        )
+    if (tail[0] == "in" and tail[1:2] != ["the"]) or tail[0] in ("caused", "associated"):
         return True
     return None

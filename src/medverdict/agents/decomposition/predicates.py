@@ -20,11 +20,16 @@ _CONSEQUENCE = frozenset({"thus", "thereby", "therefore", "then", "hence", "cons
 def split_predicates(clause: Clause, *, alternatives: bool) -> Split | None:
     """`alternatives` is set where "or" is sure to offer a choice, as in a question."""
     words, tokens = clause.words, clause.tokens
-    cuts = _find_cuts(clause)
+    cuts = find_cuts(clause)
+    if not all(_is_plain_cut(clause, cuts, place) for place in range(len(cuts))):
+        return None
     if not cuts or words[clause.start] in lists.QUANTIFIERS or words[clause.start][0].isdigit():
         return None
     joiners = {word for start, end in cuts for word in words[start:end]} - {",", ";"}
-    if not joiners and len(cuts) < 2 and words[cuts[0][0]] != ";" and not _is_finite(clause, cuts[0][1]):
+    if not joiners and not all(_is_finite(clause, end) for _, end in cuts):
+        return None
+    subject = words[clause.start : clause.end]
+    if has_subclause(subject) and (subject[-1] in _JOINERS or "," in subject):
         return None
     if "respectively" in words or (joiners & {"or", "and/or"} and joiners & {"and", "but"}):
         return None
@@ -35,7 +40,9 @@ def split_predicates(clause: Clause, *, alternatives: bool) -> Split | None:
     shared = [_shared_auxiliary(clause, start) for start, _ in spans[1:]]
     negative = bool({"not", "never", "cannot"} & set(lowered(phrases[0][: clause.complement - clause.end])))
     if negative and "but" in joiners:
-        shared = [[word for word in group if word not in ("not", "never", "do", "cannot")] for group in shared]
+        shared = [
+            [word for word in group if word not in ("not", "never", "do", "cannot")] for group in shared
+        ]
     elif negative and "and" in joiners and any(shared):
         return None
     phrases[1:] = [[*group, *phrase] for group, phrase in zip(shared, phrases[1:], strict=True)]
@@ -51,7 +58,7 @@ def split_predicates(clause: Clause, *, alternatives: bool) -> Split | None:
     return Split(operator, parts)
 
 
-def _find_cuts(clause: Clause) -> list[tuple[int, int]]:
+def find_cuts(clause: Clause) -> list[tuple[int, int]]:
     """The (start, end) of each run of joining words that a further verb phrase follows."""
     words = clause.words
     cuts: list[tuple[int, int]] = []
@@ -62,17 +69,23 @@ def _find_cuts(clause: Clause) -> list[tuple[int, int]]:
             end += 1
         verb = verbs.skip_adverbs(words, end)
         if end > index and verb < len(words) and _continues(clause, last, verb):
-            if has_subclause(words[last:index]) or _CONSEQUENCE.intersection(words[end:verb]):
-                return []
             cuts.append((index, end))
             last = verb + 1
         index = max(end, index + 1)
-    # "to prevent A and treat B" is one purpose, not a second predicate.
-    if cuts and not _is_finite(clause, cuts[0][1]) and "to" in words[clause.verb : cuts[0][0]]:
-        after_to = words[words.index("to", clause.verb) + 1]
-        if classes.is_base_verb(after_to) and verbs.verb_prior(after_to) > 3:
-            return []
     return cuts
+
+
+def _is_plain_cut(clause: Clause, cuts: Sequence[tuple[int, int]], place: int) -> bool:
+    """False where the later verb may belong to a subclause or a purpose, or follows from the earlier one."""
+    words, (start, end) = clause.words, cuts[place]
+    before = words[cuts[place - 1][1] if place else clause.verb : start]
+    if has_subclause(before) or _CONSEQUENCE.intersection(words[end : verbs.skip_adverbs(words, end)]):
+        return False
+    purpose = any(
+        word == "to" and classes.is_base_verb(after) and verbs.verb_prior(after) > 3
+        for word, after in pairwise(before)
+    )
+    return _is_finite(clause, end) or not purpose
 
 
 def _is_finite(clause: Clause, start: int) -> bool:
@@ -92,7 +105,11 @@ def _continues(clause: Clause, previous: int, index: int) -> bool:
     if classes.is_third_person(word):
         fits = not clause.plural
     elif classes.is_base_verb(word):
-        fits = clause.plural or first in grammar.MODALS | grammar.DO or words[clause.verb] == "helps"
+        fits = (
+            clause.plural
+            or first in grammar.MODALS | grammar.DO
+            or (first == "helps" and clause.complement > clause.verb + 1)
+        )
         fits = (fits or classes.is_past(word)) and not (describes and classes.can_be_adjective(word))
     elif first in grammar.BE and clause.complement > clause.verb + 1:
         return classes.is_participle(word) and after in grammar.PREPOSITIONS
@@ -105,7 +122,7 @@ def _continues(clause: Clause, previous: int, index: int) -> bool:
     if prior >= verbs.SURE or (prior >= 0 and after in grammar.DETERMINERS):
         return True
     if prior > 3:
-        bare = previous == index - 1 or after in _JOINERS and previous + 1 == index
+        bare = previous == index - 1 or (after in _JOINERS and previous + 1 == index)
         return has_object or bare or (not after and classes.verb_lemma(word) in ("work", "help"))
     return prior >= 0 and has_object and classes.is_third_person(word) and not classes.is_participle(after)
 
@@ -142,6 +159,11 @@ def _shared_auxiliary(clause: Clause, start: int) -> list[str]:
     return kept[:-1] if later == "help" and "help" in kept[-1:] else kept
 
 
+def _ends_in_place(words: Sequence[str]) -> bool:
+    """Whether there is an "in the liver", which may or may not belong to earlier phrases."""
+    return "in" in words[:-1] and words[words.index("in") - 1] not in lists.CARRIERS | grammar.PREDICATES
+
+
 def _share_ending(phrases: list[list[str]], *, contrast: bool) -> bool:
     """Gives earlier phrases the last one's object or setting. False where that can't be settled."""
     last = phrases[-1]
@@ -161,8 +183,18 @@ def _share_ending(phrases: list[list[str]], *, contrast: bool) -> bool:
                 return False
             phrase += last[complement:]
         elif not contrast and setting_start(own) == len(own):
+            if setting and has_subclause(words[: -len(setting)]):
+                return False
+            if (
+                not setting
+                and _ends_in_place(words[complement + 1 :])
+                and not grammar.PREPOSITIONS & set(own)
+            ):
+                return False
             phrase += setting
     if len(phrases) == 2 and words[complement:] in (["it"], ["them"]):
         first = lowered(phrases[0])
-        last[complement:] = phrases[0][verbs.verb_group_end(first, min(verbs.skip_adverbs(first, 0), len(first) - 1)) :]
+        last[complement:] = phrases[0][
+            verbs.verb_group_end(first, min(verbs.skip_adverbs(first, 0), len(first) - 1)) :
+        ]
     return True

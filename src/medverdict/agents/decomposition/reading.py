@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
+from medverdict.agents.decomposition.frames import unframe
 from medverdict.text import verbs
 from medverdict.text.citations import mark_citations, take_citations
+from medverdict.text.clauses import parse
 from medverdict.text.cleaning import calm_case, clean
 from medverdict.text.grammar_words import AUXILIARIES, PREPOSITIONS
 from medverdict.text.questions import restate, unwrap_question
@@ -13,7 +15,9 @@ from medverdict.text.tokens import expand_contractions, join, lowered, mid_sente
 
 _BULLET = re.compile(r"^\s*(?:[-*–—+>]\s+|[•·▪◦‣]\s*|\(?(?:\d{1,2}|[a-h])[.)]\s+)")
 _INLINE_NUMBER = re.compile(r"(?:^|(?<=[\s:]))\(?([1-9])\)\s+")
-_HEADING = re.compile(r"(?:[\w ]+ )?(?:benefits|effects|facts|claims|truths?) (?:of|about) (.+)", re.IGNORECASE)
+_HEADING = re.compile(
+    r"(?:[\w ]+ )?(?:benefits|effects|facts|claims|truths?) (?:of|about) (.+)", re.IGNORECASE
+)
 # The sentence splitter reads "vitamin C. It" as an initial, and misses a stop before lower case.
 _MISSED_STOP = re.compile(
     r"(?<=[A-Z\d]\.) (?=(?:It|They|The|This|These|But|Also)\b)|(?<=[a-z]{4}[.?]) (?=(?:it|they)\b)"
@@ -35,8 +39,8 @@ def read_sentences(claim: str) -> list[Sentence]:
     marked, cited = mark_citations(claim)
     sentences: list[Sentence] = []
     waiting: list[tuple[str, str]] = []
-    for span in split_sentences(_MISSED_STOP.sub("\n\n", _unfold_lists(unwrap_question(clean(marked))))):
-        text, citations = take_citations(" ".join(span.text.split()), cited)
+    for piece in _pieces(_MISSED_STOP.sub("\n\n", _unfold_lists(unwrap_question(clean(marked))))):
+        text, citations = take_citations(" ".join(piece.split()), cited)
         if not re.search(r"[^\W_]", text):
             (sentences[-1].citations if sentences else waiting).extend((id_, "") for id_, _ in citations)
             continue
@@ -46,6 +50,27 @@ def read_sentences(claim: str) -> list[Sentence]:
         sentences.append(Sentence(text, statement is not None, waiting + citations))
         waiting = []
     return sentences
+
+
+def _pieces(text: str) -> list[str]:
+    """Sentences, with "H2A.Z" in one piece and a title joined to the question that follows it."""
+    pieces: list[str] = []
+    end = -1
+    for span in split_sentences(text):
+        if span.start == end and re.match(r"[^\W_][^a-z]", span.text):
+            pieces[-1] += span.text
+        elif pieces and span.text.endswith("?") and _is_title(pieces[-1], span.text):
+            pieces[-1] = f"{pieces[-1].rstrip('.:?')}: {span.text}"
+        else:
+            pieces.append(span.text)
+        end = span.end
+    return pieces
+
+
+def _is_title(piece: str, question: str) -> bool:
+    tokens = tokenize(unframe(piece.rstrip(".")))
+    refers_back = re.match(r"\w+ (?:it|they)\b", question) is not None
+    return (refers_back or len(tokens) > 4) and not piece.endswith("?") and parse(tokens) is None
 
 
 def _unfold_lists(text: str) -> str:
@@ -79,7 +104,9 @@ def _join_item(lead: str, item: str) -> str | None:
     if not lead or not words or item.endswith(":"):
         return None
     own_verb = verbs.find_verb(words, at_least=3)
-    opens_with_verb = words[0] in AUXILIARIES or (verbs.verb_prior(words[0]) > 3 and not words[0].endswith("ing"))
+    opens_with_verb = words[0] in AUXILIARIES or (
+        verbs.verb_prior(words[0]) > 3 and not words[0].endswith("ing")
+    )
     if own_verb is not None and not (opens_with_verb and verbs.takes_object(words, 0)):
         return None
     lead = re.sub(r" the following(?: \w+){0,2}$", "", lead)

@@ -90,5 +90,7 @@ SPREADING_MODIFIERS = word_set("""
     low-dose oral topical intravenous inhaled frequent heavy
 """)
 # Adjectives that are nouns too, and come in pairs before one head.
-CONTRASTS = word_set("red white green black high low male female adult total primary secondary mental physical")
+CONTRASTS = word_set(
+    "red white green black high low male female adult total primary secondary mental physical"
+)
 ACTIVITIES = word_set("exercise smoking yoga meditation sleep walking running fasting acupuncture surgery")

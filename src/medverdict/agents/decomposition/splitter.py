@@ -20,10 +20,16 @@ from medverdict.text.tokens import GLUE, join, lowered, mid_sentence, tokenize
 
 # Rules on word classes can't be trusted with a longer sentence.
 _MAX_TOKENS = 70
-_NAME = re.compile(r"(?<=[a-z] )(?:[A-Z][a-z]+ )+(?:and|&) [A-Z][a-z]+(?= [A-Z][a-z])|Johnson (?:&|and) Johnson")
-_RANGE = re.compile(r"\bbetween \d\S*(?: \S+)? and \d|\b\d[\d.]*%?(?: \w+)? (?:and|or) (?:\d|more|less|older|over|above)")
+_NAME = re.compile(
+    r"(?<=[a-z] )(?:[A-Z][a-z]+ )+(?:and|&) [A-Z][a-z]+(?= [A-Z][a-z])|Johnson (?:&|and) Johnson"
+)
+_RANGE = re.compile(
+    r"\bbetween \d\S*(?: \S+)? and \d|\b\d[\d.]*%?(?: \w+)? (?:and|or) (?:\d|more|less|older|over|above)"
+)
 _CONCESSION = re.compile(r"(?:although|though|even though|while|whereas) (.+?), (.+)", re.IGNORECASE)
-_NOT_ONLY = re.compile(r"not only ((?:does|do|did|is|are|can) .+?),? (?:but )?((?:it|they) .+)", re.IGNORECASE)
+_NOT_ONLY = re.compile(
+    r"not only ((?:does|do|did|is|are|can) .+?),? (?:but )?((?:it|they) .+)", re.IGNORECASE
+)
 _NOR = re.compile(r"(.+?)[,;]? (?:and )?nor ((?:does|do|did|is|are|can|will) .+)", re.IGNORECASE)
 
 
@@ -38,6 +44,7 @@ class SentenceSplitter:
         tokens = tokenize(text)
         if text.endswith("?") or len(tokens) > _MAX_TOKENS:
             return Statement(tokens)
+        text = re.sub(r"(?<=\w) & (?=[a-z])", " and ", text)
         for pattern in (lists.FIXED_TERM, lists.OF_TERM, _NAME, _RANGE):
             text = pattern.sub(lambda term: term[0].replace(", ", f",{GLUE}").replace(" ", GLUE), text)
         text = re.sub(r"\b(do|does|did|can) not only\b", r"\1 both", text)
@@ -55,7 +62,9 @@ class SentenceSplitter:
         boundary = None if words[:1] and words[0] in grammar.SUBORDINATORS else find_boundary(tokens)
         if boundary is None:
             return self._clause(tokens, alternatives)
-        operator: Operator = "or" if "or" in boundary.joiner else comma if boundary.joiner == (",",) else "and"
+        operator: Operator = (
+            "or" if "or" in boundary.joiner else comma if boundary.joiner == (",",) else "and"
+        )
         left, right = self._sides(boundary, opening)
         terms = [self._sentence(join(side), alternatives, operator) for side in (left, right)]
         return Group(operator, terms)
@@ -80,7 +89,9 @@ class SentenceSplitter:
                 return Group("and", [negated(self._sentence(side, True)) for side in (again[1], again[3])])
             return negated(self._sentence(claim, True))
         left, right = self._sides(boundary, 0)
-        return Group("and", [self._denial(join(left), alternatives), self._sentence(join(right), alternatives)])
+        return Group(
+            "and", [self._denial(join(left), alternatives), self._sentence(join(right), alternatives)]
+        )
 
     def _inverted_pair(self, text: str, alternatives: bool) -> Term | None:
         """ "Although A, B", "Not only does A, it also B" and "A, nor does B"."""
@@ -95,7 +106,9 @@ class SentenceSplitter:
             return Group("and", [self._sentence(side, alternatives) for side in (first[:-1], match[2])])
         if (match := _NOR.fullmatch(text)) and "neither" not in match[1].lower():
             if second := restate(f"{match[2]}?"):
-                return Group("and", [self._sentence(match[1], alternatives), Not(self._sentence(second[:-1], True))])
+                return Group(
+                    "and", [self._sentence(match[1], alternatives), Not(self._sentence(second[:-1], True))]
+                )
         return None
 
     def _clause(self, tokens: list[str], alternatives: bool) -> Term:
@@ -120,11 +133,17 @@ class SentenceSplitter:
             return Statement(tokens)
         # The subject goes first when its "or" or "nor" has the wider scope.
         subject_first = {"or", "nor"}.intersection(clause.words[clause.start : clause.end])
-        steps = (split_subjects, split_objects) if subject_first else (split_predicates, split_subjects, split_objects)
+        steps = (
+            (split_subjects, split_objects)
+            if subject_first
+            else (split_predicates, split_subjects, split_objects)
+        )
         for step in steps:
             if split := step(clause, alternatives=alternatives):
                 terms = [
-                    negated(self._split_phrases(part, True)) if place in split.denied else self._split_phrases(part, alternatives)
+                    negated(self._split_phrases(part, True))
+                    if place in split.denied
+                    else self._split_phrases(part, alternatives)
                     for place, part in enumerate(split.parts)
                 ]
                 return Group(split.operator, terms, Statement(tokens) if split.doubtful else None)
@@ -160,6 +179,8 @@ def _echo(tokens: Sequence[str], previous: Clause) -> tuple[list[str], bool] | N
     predicate = [token for token in previous.tokens[previous.verb :] if token != "not"]
     if predicate[0] in grammar.DO and len(predicate) > 1:
         predicate = predicate[1:]
-    plural = auxiliary in ("do", "are", "were") or (auxiliary not in ("does", "is") and verbs.is_plural_phrase(lowered(subject)))
+    plural = auxiliary in ("do", "are", "were") or (
+        auxiliary not in ("does", "is") and verbs.is_plural_phrase(lowered(subject))
+    )
     verb = "can" if predicate[0] == "cannot" else classes.agree(predicate[0], plural=plural)
     return [*subject, verb, *predicate[1:]], denied

@@ -1,7 +1,6 @@
 """Splits coordinated subjects: "A and B lower X"."""
 
 from medverdict.agents.decomposition import split_words as lists
-from medverdict.agents.decomposition.modifiers import is_setting
 from medverdict.agents.decomposition.noun_lists import SEPARATORS, read_list, stand_alone
 from medverdict.agents.decomposition.tree import Split
 from medverdict.text import grammar_words as grammar
@@ -16,16 +15,34 @@ def split_subjects(clause: Clause, *, alternatives: bool) -> Split | None:
     predicate = clause.words[clause.end :]
     if has_subclause(subject) or grammar.PREPOSITIONS.intersection(subject):
         return None
+    if subject[-1] == "," and "not" not in subject:
+        return None
     found = read_list(mid_sentence(clause.subject))
     if found is None or (items := stand_alone(found.items)) is None:
         return None
     marked = subject[0] in ("both", "not") or found.denied or predicate[0] in ("both", "each")
-    if lists.JOINT.intersection(clause.words) or (found.joiner == "and" and not marked and _acts_as_one(clause)):
+    if lists.JOINT.intersection(clause.words) or (
+        found.joiner == "and" and not marked and _acts_as_one(clause)
+    ):
         return None
     # "Drinking tea and coffee", "Eating eggs and smoking": the first verb may govern each item.
     gerunds = [len(item) > 1 and classes.is_gerund(item[0].lower()) for item in items]
     if gerunds[0] and not all(classes.is_gerund(item[0].lower()) for item in items):
         return None
+    # "Is A or B better?" asks which; "household and food shopping environments" may share a head.
+    if (
+        found.joiner == "or"
+        and "than" not in predicate
+        and {"better", "best", "more", "safer", "worse"} & set(predicate)
+    ):
+        return None
+    if not marked and len(items) == 2 and len(items[0]) == 1 and len(items[1]) > 2:
+        if (
+            classes.is_plural(items[1][-1])
+            and not classes.is_plural(items[0][0])
+            and classes.lemmas(items[0][0])
+        ):
+            return None
     parts = []
     for item in items:
         rest = _predicate_for(clause, plural=verbs.is_plural_phrase(lowered(mid_sentence(item))))
@@ -46,7 +63,7 @@ def _acts_as_one(clause: Clause) -> bool:
         after = predicate[index + 1 :]
         if word == "make" and after[:1] != ["up"]:
             continue
-        if word in lists.RECIPROCAL or (word in lists.RELATING and (not after or is_setting(after))):
+        if word in lists.RECIPROCAL or (word in lists.RELATING and after[:1] not in (["to"], ["with"])):
             return True
     return False
 
@@ -68,8 +85,16 @@ def _predicate_for(clause: Clause, *, plural: bool) -> list[str] | None:
                 return None
             tokens[words.index(head, start)] = classes.lemmas(head).get("NOUN", (head.removesuffix("s"),))[0]
             tokens[start] = f"{article_for(tokens[start])} {tokens[start]}"
-    floating = {index for index in range(clause.end, clause.verb + 2) if words[index : index + 1] in (["both"], ["each"])}
+    floating = {
+        index
+        for index in range(clause.end, clause.verb + 2)
+        if words[index : index + 1] in (["both"], ["each"])
+    }
     if words[clause.verb] not in grammar.AUXILIARIES or "and" in words[clause.verb :]:
         floating.discard(clause.verb + 1)
     kept = [token for index, token in enumerate(tokens) if index >= clause.end and index not in floating]
-    return [word for token in kept for word in (token.split(" ", 1) if token.startswith(("a ", "an ")) else [token])]
+    return [
+        word
+        for token in kept
+        for word in (token.split(" ", 1) if token.startswith(("a ", "an ")) else [token])
+    ]

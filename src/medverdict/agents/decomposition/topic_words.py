@@ -14,13 +14,28 @@ CONDITIONS = word_set("""
     suicide swelling syndrome tetanus tinnitus toxicity tremor tumor tumour ulcer vomiting weakness wound wrinkle
     alzheimer's parkinson's adhd copd schizophrenia sedation confusion
 """)
-CONDITION_ENDINGS = ("itis", "osis", "emia", "aemia", "oma", "pathy", "algia", "penia", "plasia", "ache", "rrhea")
+CONDITION_ENDINGS = (
+    "itis",
+    "osis",
+    "emia",
+    "aemia",
+    "oma",
+    "pathy",
+    "algia",
+    "penia",
+    "plasia",
+    "ache",
+    "rrhea",
+)
 # Things that an opinion can be about without becoming a health claim.
 MEDICAL_THINGS = word_set("""
     drug medicine medication pill tablet capsule vaccine supplement doctor nurse hospital clinic pharmacy syrup
     cream treatment therapy food drink tea coffee wine beer milk chocolate fruit vegetable remedy
 """)
-MEDICAL = CONDITIONS | MEDICAL_THINGS | word_set("""
+MEDICAL = (
+    CONDITIONS
+    | MEDICAL_THINGS
+    | word_set("""
     abortion acid acupuncture adolescent adult age aging ageing alcohol anatomy antibiotic antibody antigen appetite
     approve artery aspirin baby bacteria bacterium ban biological biology birth bladder bleach blood body bone bowel
     brain breast breastfeed breastfeeding breath breathe caffeine calcium calorie cannabis cardiac care cell child
@@ -39,11 +54,36 @@ MEDICAL = CONDITIONS | MEDICAL_THINGS | word_set("""
     smoke smoker smoking species sperm spine stomach sugar sunscreen surgeon surgery surgical survival sweat symptom
     teeth test throat thyroid tissue tobacco tooth toxic toxin transmission transmit transplant trauma treat trial
     unhealthy unsafe urine vaccinate vaccination vaping vein ventilator viral virus vision vitamin weight wellbeing
-    woman yoga expectancy concussion lethal dialysis sequence sequencing case spread
+    woman yoga expectancy concussion lethal dialysis sequence sequencing case spread vaginal visual delivery stimulus
+    auditory anal ph analysis disability intelligence brainwave labour nursing life live
 """)
+)
 MEDICAL_PIECES = (
-    "cardio", "neuro", "immun", "cyto", "cyte", "gastr", "hepat", "onco", "pharma", "therap", "psych", "bio", "vir",
-    "geno", "ectomy", "scopy", "cocc", "mycin", "cillin", "statin", "lipid", "vascul", "natal", "covid", "corona",
+    "cardio",
+    "neuro",
+    "immun",
+    "cyto",
+    "cyte",
+    "gastr",
+    "hepat",
+    "onco",
+    "pharma",
+    "therap",
+    "psych",
+    "bio",
+    "vir",
+    "geno",
+    "ectomy",
+    "scopy",
+    "cocc",
+    "mycin",
+    "cillin",
+    "statin",
+    "lipid",
+    "vascul",
+    "natal",
+    "covid",
+    "corona",
 )
 # A claim with such a verb and an unknown subject may be about a drug.
 EFFECT_VERBS = word_set("""
@@ -52,7 +92,7 @@ EFFECT_VERBS = word_set("""
     suppress trigger weaken work worsen
 """)
 OTHER_TOPICS = word_set("""
-    capital city town village country continent nation river lake ocean sea mountain mount desert island volcano
+    capital city town village country continent nation river lake ocean sea mountain desert island volcano
     border coast tower bridge wall castle palace cathedral pyramid statue museum building skyscraper canal
     waterfall equator hemisphere province language currency flag
     war battle empire emperor king queen pharaoh dynasty revolution treaty independence century medieval ancient
@@ -65,7 +105,7 @@ OTHER_TOPICS = word_set("""
     linux windows python java javascript google microsoft apple amazon facebook tesla bitcoin cryptocurrency
     keyboard processor cpu server email app html database
     stock inflation economy gdp bank dollar euro ceo billionaire unemployment profit market company
-    movie film actor actress oscar novel poem poet author painting painter paint song singer album band opera
+    movie film actor actress oscar novel poem poet author painting painter paint song singer album opera
     symphony composer guitar piano shakespeare beatles hamlet write compose invent
     planet moon mars jupiter saturn venus galaxy orbit astronaut nasa comet earth star solar boil freeze
     car train airplane aircraft airline airport railway engine ship rocket weather rain snow sky triangle prime
@@ -80,12 +120,14 @@ PLACES = word_set("""
 """)
 TASTE = word_set("""
     adorable amazing annoying awesome awful beautiful boring brilliant charming cool coolest cute cutest delicious
-    delightful disgusting dreadful dull elegant evil fabulous fantastic favorite favourite fun funny gorgeous greedy
+    delightful disgusting dreadful dull elegant enjoyable evil fabulous fantastic favorite favourite fun funny gorgeous greedy
     gross handsome hideous horrible immoral incredible lame lovely marvelous marvellous nasty nice nicer nicest
     overpriced overrated prettier prettiest pretty ridiculous silly stupid stylish suck sucks tastier tastiest tasty
     terrible ugly uglier ugliest underrated unethical unfair wonderful yummy loveliest catchy catchiest
 """)
 PRAISE = word_set("best worst great greatest good bad better worse")
 SENSES = word_set("taste smell look sound")
-STYLE = word_set("name logo packaging box colour color flavor flavour taste advert advertisement design brand")
+STYLE = word_set(
+    "name logo packaging box colour color flavor flavour taste advert advertisement design brand"
+)
 FEELINGS = word_set("love hate like dislike prefer enjoy adore wish hope feel")

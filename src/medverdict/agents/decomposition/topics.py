@@ -8,7 +8,11 @@ def forms(word: str) -> set[str]:
     """A word in lower case, with its dictionary forms."""
     word = word.lower().replace("’", "'")
     known = lemmas(word)
-    return {word, *(form for found in known.values() for form in found)} if known else {word, word.removesuffix("s")}
+    return (
+        {word, *(form for found in known.values() for form in found)}
+        if known
+        else {word, word.removesuffix("s")}
+    )
 
 
 def is_condition(word: str) -> bool:

@@ -25,8 +25,17 @@ _ARMS = re.compile(
 )
 _CONTROL = re.compile(r"(?:a |the )?(?:placebo|control|no |usual care|sham)")
 _OUTCOME_OF = re.compile(
-    r"^(?:(?:the|a|an|your) )?(?:\w+ )?(?:risk|rate|chance|odds|likelihood|incidence|number)s? (?:of|for) ", re.IGNORECASE
+    r"^(?:(?:the|a|an|your) )?(?:\w+ )?(?:risk|rate|chance|odds|likelihood|incidence|number)s? (?:of|for) ",
+    re.IGNORECASE,
 )
+_AMOUNT_OF = re.compile(r"^(?:the|a|an|my|your|less|fewer|more) (?!than)", re.IGNORECASE)
+_TAKING = re.compile(
+    rf"^(?:(?:{'|'.join(sorted(PEOPLE))}) (?:who (?:take|took|use|eat|drink|receive)|on|given|treated with) "
+    r"|(?:\w+ (?=taking))?(?:taking|drinking(?! water)|eating|consuming) (?=\w))",
+    re.IGNORECASE,
+)
+_DOSE = re.compile(r"(?<=\w) (?:at )?\d[\d.,]* ?(?:[mµμ]?g|mcg|IU|ml)\b.*")
+_REPORTER = re.compile(r"(?:\w+ ){0,2}(?:stud(?:y|ies)|trials?|research|evidence)", re.IGNORECASE)
 _VAGUE = frozenset({"it", "they", "there", "this", "that", "these", "we", "you", "i", "he", "she"})
 _ENDS_OBJECT = grammar.RELATIVES | grammar.SUBORDINATORS | {",", "than", "but", "via", "through", "without"}
 
@@ -52,11 +61,22 @@ def find_triple(statement: str) -> Triple:
     if clause is None or verbs.finite_score(clause.words[clause.start :], clause.verb - clause.start) < 1:
         return Triple()
     start = _object_start(clause)
-    vague = len(clause.subject) == 1 and clause.words[clause.start] in _VAGUE
+    relation, rest = clause.words[clause.end : start], clause.tokens[start:]
+    if clause.words[clause.start] == "there" or _REPORTER.fullmatch(join(clause.subject)):
+        return Triple()
+    if len(relation) == 3 and relation[0] in ("is", "are") and relation[2] == "by":
+        if verb := classes.verb_lemma(relation[1]):
+            return Triple(_outcome(rest), classes.third_person(verb), _outcome(mid_sentence(clause.subject)))
+    # "is safe" has no object.
+    if (
+        relation[-1] in grammar.BE | {"be", "not"}
+        and len(rest) <= 2
+        and rest
+        and rest[-1] in grammar.PREDICATES
+    ):
+        start = len(clause.tokens)
     return Triple(
-        "" if vague else join(clause.subject),
-        join(clause.tokens[clause.end : start]),
-        _outcome(clause.tokens[start:]),
+        _agent(join(clause.subject)), join(clause.tokens[clause.end : start]), _outcome(clause.tokens[start:])
     )
 
 
@@ -72,13 +92,17 @@ def _object_start(clause: Clause) -> int:
         for index in range(start, min(start + 6, len(words) - 1)):
             if words[index] in grammar.PREPOSITIONS:
                 before = words[index - 1]
-                if words[index] != "than" and (before in CARRIERS or classes.can_be_adjective(before) or index == start):
+                if words[index] != "than" and (
+                    before in CARRIERS or classes.can_be_adjective(before) or index == start
+                ):
                     if not (words[index] == "in" and words[index + 1] in PEOPLE - {"pregnancy"}):
                         start = index
                 break
     if start + 1 < len(words) and words[start] in grammar.PREPOSITIONS:
         start += 1
-        leads_on = words[start - 1] == "to" and classes.is_base_verb(words[start]) or classes.is_gerund(words[start])
+        leads_on = (
+            (words[start - 1] == "to" and classes.is_base_verb(words[start])) or classes.is_gerund(words[start])
+        )
         if leads_on and verbs.verb_prior(words[start]) > 3 and start + 1 < len(words):
             start += 1
     return start
@@ -89,8 +113,21 @@ def _outcome(tokens: Sequence[str]) -> str:
     words = [token.lower() for token in tokens]
     end = setting_start(words)
     for index in range(1, end):
-        amount = words[index] in ("by", "within", "for", "at") and re.search(r"\d|half|third", " ".join(words[index + 1 : index + 4]))
-        if words[index] in _ENDS_OBJECT or amount or words[index : index + 2] in (["more", "than"], ["better", "than"], ["as", "well"]):
+        amount = words[index] in ("by", "within", "for", "at") and re.search(
+            r"\d|half|third", " ".join(words[index + 1 : index + 4])
+        )
+        if (
+            words[index] in _ENDS_OBJECT
+            or amount
+            or words[index : index + 2] in (["more", "than"], ["better", "than"], ["as", "well"])
+        ):
             end = index
             break
-    return _OUTCOME_OF.sub("", join(tokens[:end]))
+    outcome = _AMOUNT_OF.sub("", _OUTCOME_OF.sub("", join(tokens[:end])))
+    return "" if outcome.lower() in _VAGUE else outcome
+
+
+def _agent(subject: str) -> str:
+    """The drug or exposure in "people who take X", "drinking X" and "X 500 mg daily"."""
+    agent = _DOSE.sub("", _TAKING.sub("", subject))
+    return "" if agent.lower() in _VAGUE else agent
