@@ -41,7 +41,9 @@ def document_from_row(row: Row) -> Document | BadRecord:
         fields = _tidy(row.fields)
         if not fields.get("text") and not fields.get("title") and not fields.get("sections"):
             return BadRecord(row.place, 'it has no "text", "abstract" or "title"')
-        document = Document.model_validate({"id": "", "text": "", **fields})
+        # Giving the empty lists spares pydantic a deep copy of each default.
+        empty: dict[str, Any] = {name: [] for name in (*_LISTS, "sections")}
+        document = Document.model_validate({"id": "", "text": "", **empty, **fields})
     except ValidationError as error:
         fault = error.errors()[0]
         return BadRecord(row.place, f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}")
@@ -78,7 +80,8 @@ def _tidy(given: dict[str, Any]) -> dict[str, Any]:
     if "year" in fields:
         fields["year"] = _year(fields["year"])
     for name, others in _OTHER_NAMES.items():
-        if name not in fields and (other := next((other for other in others if other in fields), None)):
+        if name not in fields and not fields.keys().isdisjoint(others):
+            other = next(other for other in others if other in fields)
             fields[name] = find_year(str(fields[other])) if name == "year" else fields[other]
     if isinstance(fields.get("id"), float) and fields["id"].is_integer():
         fields["id"] = int(fields["id"])

@@ -10,6 +10,7 @@ from medverdict.domain.errors import BadInputError
 from medverdict.formats import citations, tables
 from medverdict.formats.document_rows import COLUMNS, document_from_row
 from medverdict.formats.files import open_binary, read_lines, read_text, suffix_of
+from medverdict.formats.jats import read_jats
 from medverdict.formats.pages import read_html, read_markdown
 from medverdict.formats.prose import prose_document, text_blocks
 from medverdict.formats.pubmed_xml import read_pubmed_xml
@@ -104,8 +105,6 @@ def _read_xml(path: Path) -> Iterator[Record]:
 
 
 def _read_articles(path: Path, *, several: bool) -> Iterator[Record]:
-    from medverdict.formats.jats import read_jats
-
     # The text is decoded already, so its declared encoding no longer holds. An unread DTD allows entities.
     data = re.sub(r"\A\s*<\?xml[^>]*>", "", read_text(path)).encode()
     doctype = b'<!DOCTYPE article SYSTEM "jats.dtd">'

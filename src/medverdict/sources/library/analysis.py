@@ -1,6 +1,8 @@
 """How text becomes index terms. A change here needs a new `FORMAT_VERSION`."""
 
 import re
+from functools import lru_cache
+from itertools import filterfalse
 
 import tantivy
 
@@ -49,10 +51,17 @@ def weighted_terms(query: Query) -> dict[str, float]:
 def _normalise(text: str) -> str:
     """Lower case without accents, and Greek spelled out. "IL6" also gives "il 6", to match "IL-6"."""
     if not text.isascii():
-        text = " ".join(word if word.isascii() else " ".join(words(word)) for word in text.split())
+        text = " ".join([word if word.isascii() else _plain(word) for word in text.split()])
     text = text.lower()
-    extra = [f"{letters} {number}" for letters, number in _NUMBERED_NAME.findall(text)]
+    # Most words are only letters. Keeping them from the pattern makes adding a library much faster.
+    mixed = " ".join(filterfalse(str.isalpha, text.split()))
+    extra = [f"{letters} {number}" for letters, number in _NUMBERED_NAME.findall(mixed)]
     # Elsewhere "a" is a stop word, which would leave vitamin A no different from vitamin C.
     if "vitamin a" in text or "hepatitis a" in text or "influenza a" in text:
         extra += [f"{name}0a" for name in _LETTER_A.findall(text)]
     return " ".join([text, *extra])
+
+
+@lru_cache(maxsize=10_000)
+def _plain(word: str) -> str:
+    return " ".join(words(word))
