@@ -9,17 +9,36 @@ from medverdict.settings.loading import is_setting_variable
 
 
 def required_variable(name, purpose):
-    """An environment variable that some tests need. CI must supply it, so there it is no reason to skip."""
-    if value := os.environ.get(name):
-        return value
-    message = f"Set {name} to {purpose}."
-    if os.environ.get("CI", "").lower() == "true":
-        pytest.fail(message)
-    pytest.skip(message)
+    """An environment variable that some tests need."""
+    return os.environ.get(name) or pytest.skip(f"Set {name} to {purpose}.")
 
 
 # Resolved now, as tests may change the working directory.
 STARTED_IN = Path.cwd()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent / "live"):
+            item.add_marker(pytest.mark.live)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_skipped_in_ci((yield))
+
+
+def fail_if_skipped_in_ci(report):
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI", "").lower() == "true":
+        report.outcome = "failed"
+        report.longrepr = f"No test may skip in CI. {report.longrepr[-1]}"
+    return report
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,21 @@
 """Options and consoles that the commands share."""
 
+import logging
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from pydantic import ValidationError
 from rich.console import Console
+
+from medverdict.domain.requests import Options, as_bad_input
+
+if TYPE_CHECKING:
+    from medverdict import Checker
+
+BAD_INPUT = 2
+COULD_NOT_CHECK = 3
 
 # Users' text is never markup: style it with rich.text.Text.
 out = Console(markup=False, emoji=False, highlight=False)
@@ -22,3 +33,51 @@ ConfigOption = Annotated[
     Path | None, typer.Option("--config", help="A JSON file of settings. Default: ./config.json, if present.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+SourceOption = Annotated[
+    list[str] | None, typer.Option("--source", metavar="NAME", help="Search only this source. Repeatable.")
+]
+BeforeOption = Annotated[
+    str | None, typer.Option("--published-before", metavar="YYYY-MM-DD", help="Use only earlier papers.")
+]
+AfterOption = Annotated[
+    str | None, typer.Option("--published-after", metavar="YYYY-MM-DD", help="Use only later papers.")
+]
+
+
+class _StandardError(logging.Handler):
+    """Looks `sys.stderr` up each time, since a progress display stands in for it while it is shown."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr)
+
+
+_LOG_HANDLER = _StandardError()
+_LOG_HANDLER.setFormatter(logging.Formatter("%(levelname)s: %(message)s"))
+
+
+def open_checker(
+    config: Path | None, library: Path | None = None, offline: bool = False, **flags: Any
+) -> "Checker":
+    from medverdict import Checker
+
+    checker = Checker(config=config, library=library, offline=offline or None, **flags)
+    # Only our own loggers: an HTTP client's would show keys in URLs.
+    for logger in map(logging.getLogger, ("medverdict", "medverdict_app")):
+        logger.setLevel(checker.settings.log_level.upper())
+        logger.addHandler(_LOG_HANDLER)
+    return checker
+
+
+def read_options(sources: list[str] | None, before: str | None, after: str | None, **more: Any) -> Options:
+    fields = {"sources": sources or None, "published_before": before, "published_after": after, **more}
+    try:
+        return Options.model_validate(fields)
+    except ValidationError as error:
+        raise as_bad_input(error.errors()) from None
+
+
+def write_utf8(text: str) -> None:
+    """For output that programs read, whatever the terminal's encoding."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()

@@ -95,7 +95,7 @@ class CheckRequest(BaseModel):
             raise BadInputError("The claim is empty.")
         if len(claim) > MAX_CLAIM_CHARACTERS:
             raise BadInputError(
-                f"The claim is too long: {len(claim):,} characters, and the limit is {MAX_CLAIM_CHARACTERS:,}."
+                f"The claim is too long: {len(claim):,} characters. The limit is {MAX_CLAIM_CHARACTERS:,}."
             )
         if "\x00" in claim:
             raise BadInputError(

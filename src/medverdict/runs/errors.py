@@ -1,6 +1,7 @@
 """Why a run cannot be had, and why one ended early."""
 
 from medverdict.domain.errors import BadInputError, ErrorInfo, MedVerdictError
+from medverdict.domain.results import FINAL_STATUSES, Result
 
 
 class RunNotFoundError(BadInputError):
@@ -22,3 +23,9 @@ CANCELLED = ErrorInfo(code="cancelled", message="The run was cancelled.")
 INTERRUPTED = ErrorInfo(
     code="interrupted", message="The process that worked on this run stopped first. Check the claim again."
 )
+
+
+def require_finished(result: Result) -> Result:
+    if result.status not in FINAL_STATUSES:
+        raise BadInputError(f"Run {result.id} is still {result.status}.", code="run_unfinished")
+    return result

@@ -227,12 +227,11 @@ class Runs:
     async def _renew_leases(self) -> None:
         while self._live:
             await asyncio.sleep(min(self._settings.lease / 4, 5))
-            runs = list(self._live.values())
+            runs = dict(self._live)
             with contextlib.suppress(StoreError):
-                held = await self._store.renew(self._worker, self._lease_end()) if runs else set()
-                for run in runs:
-                    if run.record.id not in held:
-                        run.release()
+                held = await self._store.renew(self._worker, list(runs), self._lease_end())
+                for run_id in runs.keys() - held:
+                    runs[run_id].release()
 
     async def _record(self, run_id: str) -> RunRecord:
         record = await self._store.record(run_id) if _RUN_ID.fullmatch(run_id) else None

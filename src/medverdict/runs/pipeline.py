@@ -35,6 +35,8 @@ class ClaimPipeline:
         from medverdict.text.language import require_english
 
         await asyncio.to_thread(require_english, request.claim)
+        if request.evidence is None and request.options.stop_after != "decomposition":
+            await self.require_sources(request.options.sources)
 
     async def stream(self, request: CheckRequest) -> AsyncGenerator[Event | NodeLog | Result, None]:
         parts = await self._open()
@@ -51,6 +53,11 @@ class ClaimPipeline:
     @on_process_loop
     async def sources(self) -> list[Source]:
         return await (await self._open()).sources()
+
+    @on_process_loop
+    async def require_sources(self, names: list[str] | None) -> None:
+        """Open the library, and raise `BadInputError` where a search would have no source."""
+        await self.sources()
 
     @on_process_loop
     async def load_models(self) -> None:

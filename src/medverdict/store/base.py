@@ -80,8 +80,8 @@ class RunStore(Protocol):
     async def finish(self, result: Result, attempt: int, event_id: int) -> bool:
         """Store the result, and with it the id of `run.finished`."""
 
-    async def renew(self, worker: str, until: datetime) -> set[str]:
-        """Extend a worker's leases. Returns the runs that it still holds."""
+    async def renew(self, worker: str, run_ids: Sequence[str], until: datetime) -> set[str]:
+        """Extend a worker's leases on some runs. Returns those that it still holds."""
 
     async def expired(self, now: datetime) -> list[RunRecord]:
         """Unfinished runs whose lease has run out."""

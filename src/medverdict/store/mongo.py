@@ -106,9 +106,9 @@ class MongoStore:
             await _insert_once(db.events, [_event_fields(result.id, attempt, event_id, "run.finished")])
             return True
 
-    async def renew(self, worker: str, until: datetime) -> set[str]:
+    async def renew(self, worker: str, run_ids: Sequence[str], until: datetime) -> set[str]:
         async with self._database() as db:
-            held = {"worker": worker, **_UNFINISHED}
+            held = {"worker": worker, "run_id": {"$in": list(run_ids)}, **_UNFINISHED}
             await db.run_logs.update_many(held, {"$set": {"lease_until": until}})
             return set(await db.run_logs.distinct("run_id", held))
 

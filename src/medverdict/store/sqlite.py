@@ -106,11 +106,12 @@ class SqliteStore:
 
         return await self._transact(write)
 
-    async def renew(self, worker: str, until: datetime) -> set[str]:
+    async def renew(self, worker: str, run_ids: Sequence[str], until: datetime) -> set[str]:
         def write(db: sqlite3.Connection) -> set[str]:
-            held = f"worker = ? AND {_UNFINISHED}"
-            db.execute(f"UPDATE run_logs SET lease_until = ? WHERE {held}", (_time(until), worker))
-            return {row[0] for row in db.execute(f"SELECT run_id FROM run_logs WHERE {held}", (worker,))}
+            statement = (
+                f"UPDATE run_logs SET lease_until = ? WHERE worker = ? AND run_id = ? AND {_UNFINISHED}"
+            )
+            return {id_ for id_ in run_ids if db.execute(statement, (_time(until), worker, id_)).rowcount}
 
         return await self._transact(write)
 

@@ -1,0 +1,109 @@
+"""Results and events in a terminal."""
+
+from collections.abc import Iterator
+
+from rich.padding import Padding
+from rich.style import Style
+from rich.text import Text
+
+from medverdict.domain.events import ClaimDecomposed, Event, EvidenceSelected, SearchFinished, SubClaimJudged
+from medverdict.domain.results import Evidence, Result, SubClaimResult
+from medverdict.reports import wording
+from medverdict.reports.wording import count, one_line
+from medverdict_app.cli.common import out
+
+COLOURS = {
+    "supported": "green",
+    "supports": "green",
+    "refuted": "red",
+    "refutes": "red",
+    "not_enough_information": "yellow",
+    "neutral": "yellow",
+}
+_NO_VERDICT = "magenta"
+
+# How far a line is indented, and the line.
+_Line = tuple[int, Text]
+
+
+def show_result(result: Result) -> None:
+    for indent, text in _lines(result):
+        if out.is_terminal:
+            out.print(Padding(text, (0, 0, 0, indent), expand=False))
+        else:
+            out.print(Text(" " * indent) + text, soft_wrap=True)  # whole lines, for grep
+
+
+def progress_line(event: Event) -> str | None:
+    match event:
+        case ClaimDecomposed(subclaims=parts):
+            return f"{count(len(parts), 'part')}: " + " | ".join(f"{part.id} {part.text}" for part in parts)
+        case SearchFinished(subclaim_id=part_id, search=search):
+            outcome = count(search.hits, "hit") if search.status == "ok" else "failed"
+            return f"{part_id} searched {search.source}: {outcome}"
+        case EvidenceSelected(subclaim_id=part_id, documents=documents, passages=passages):
+            return f"{part_id} chose {count(passages, 'passage')} from {count(len(documents), 'document')}"
+        case SubClaimJudged(subclaim=part):
+            return f"{part.id} {wording.part_outcome(part)}"
+    return None
+
+
+def _lines(result: Result) -> Iterator[_Line]:
+    verdict = result.verdict
+    yield 0, _text(result.claim, "bold")
+    colour = COLOURS[verdict.label] if verdict else _NO_VERDICT
+    details = f" ({wording.verdict_details(verdict)})" if verdict else ""
+    yield 0, Text.assemble((wording.headline(result), f"bold {colour}"), details)
+    if verdict and verdict.explanation:
+        yield 0, _text(verdict.explanation)
+    if verdict and verdict.certainty_reasons:
+        yield 0, _text(wording.certainty_text(verdict), "dim")
+    if result.status == "partial":
+        yield 0, _text(wording.PARTIAL, _NO_VERDICT)
+    if result.error:
+        yield 0, _text(result.error.message, _NO_VERDICT)
+    if isinstance(result.logic, dict):
+        yield 0, _text(f"Logic: {wording.logic_text(result.logic)}")
+    for part in result.subclaims:
+        yield 0, Text()
+        yield from _part_lines(result, part)
+    yield 0, Text()
+    for fallback in result.provenance.fallbacks:
+        yield 0, _text(f"Note: {fallback}", _NO_VERDICT)
+    yield 0, _text(f"Run {result.id}, {result.provenance.seconds:.1f} s", "dim")
+    yield 0, _text(wording.DISCLAIMER, "dim")
+
+
+def _part_lines(result: Result, part: SubClaimResult) -> Iterator[_Line]:
+    yield 0, _text(f"{part.id}  {part.text}", "bold")
+    yield 4, _text(wording.part_outcome(part), COLOURS[part.verdict.label] if part.verdict else _NO_VERDICT)
+    by_document: dict[str, list[Evidence]] = {}
+    for evidence in part.evidence:
+        by_document.setdefault(evidence.document, []).append(evidence)
+    for quotes in by_document.values():
+        yield 0, Text()
+        yield from _study_lines(result, quotes)
+    if not part.verdict and part.retrieved:
+        for rank, document_id in enumerate(part.retrieved, 1):
+            yield 4, _text(f"{rank}. {wording.source_text(result, document_id)}")
+    if (notes := wording.part_notes(result, part)) and by_document:
+        yield 0, Text()
+    for note in notes:
+        yield 4, _text(note, "dim" if note.startswith("Searched") else "")
+
+
+def _study_lines(result: Result, quotes: list[Evidence]) -> Iterator[_Line]:
+    first = quotes[0]
+    stance = (f"{first.stance.capitalize()}: ", f"bold {COLOURS[first.stance]}")
+    yield 4, Text.assemble(stance, wording.source_text(result, first.document))
+    for evidence in quotes:
+        section = (one_line(f" ({evidence.section})") if evidence.section else "", "dim")
+        yield 6, Text.assemble(_text(f"“{evidence.quote}”", COLOURS[evidence.stance]), section)
+    for message in dict.fromkeys(finding.message for evidence in quotes for finding in evidence.findings):
+        yield 6, _text(f"Note: {message}", _NO_VERDICT)
+    if url := wording.source_url(result, first.document):
+        yield 6, _text(url, Style(dim=True, link=url))
+
+
+def _text(text: str, style: str | Style = "") -> Text:
+    return Text(one_line(text), style)

@@ -1,0 +1,59 @@
+"""Tries each thing that a run needs."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from medverdict.domain.errors import MedVerdictError, describe_error
+from medverdict.runs.loop import wait_for
+from medverdict.runs.manager import Runs
+from medverdict.runs.pipeline import ClaimPipeline
+from medverdict.settings import Settings
+from medverdict.sources.base import Query, Source
+
+_PROBE = Query(text="insulin", concepts=(("insulin",),), limit=1)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    name: str
+    status: Literal["ok", "off", "failed"]
+    detail: str
+
+
+def diagnose(settings: Settings, runs: Runs, pipeline: ClaimPipeline) -> Iterator[Diagnosis]:
+    try:
+        wait_for(runs.ping())
+        yield Diagnosis("store", "ok", runs.store_description)
+    except MedVerdictError as error:
+        yield Diagnosis("store", "failed", str(error))
+    yield from _sources(settings, pipeline)
+    for role, name, problem in wait_for(pipeline.check_models()):
+        yield Diagnosis(f"model {role}", "failed" if problem else "ok", problem.message if problem else name)
+
+
+def _sources(settings: Settings, pipeline: ClaimPipeline) -> Iterator[Diagnosis]:
+    if settings.offline:
+        yield Diagnosis("remote sources", "off", "Offline, so none is contacted.")
+    if settings.library is None:
+        yield Diagnosis("library", "off", "None is set. Add one with --library PATH.")
+    try:
+        # Offline, remote sources are not among these.
+        yield from wait_for(_probe_all(wait_for(pipeline.sources())))
+    except MedVerdictError as error:
+        yield Diagnosis("sources", "failed", str(error))
+
+
+async def _probe_all(sources: list[Source]) -> list[Diagnosis]:
+    return await asyncio.gather(*map(_probe, sources))
+
+
+async def _probe(source: Source) -> Diagnosis:
+    name = "library" if source.kind == "library" else f"source {source.name}"
+    try:
+        await source.search(_PROBE)
+    except Exception as error:
+        advice = "" if source.kind == "library" else " Check the network and its settings, or use --offline."
+        return Diagnosis(name, "failed", f"{describe_error(error).message.rstrip('.')}.{advice}")
+    return Diagnosis(name, "ok", "It answers a search.")
