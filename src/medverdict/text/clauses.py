@@ -105,15 +105,17 @@ def find_boundary(tokens: Sequence[str]) -> Boundary | None:
         firm = joiner[0] == ";" or (len(joiner) == 2 and joiner[1] != "or") or joiner == ("whereas",)
         if has_subclause(words[left.start : at]) and not firm:
             continue
+        if ({"between", "either"}.intersection(words[left.verb : at]) and not firm) or left.words[
+            left.start
+        ] == "as":
+            continue
         if (
-            ({"between", "either"}.intersection(words[left.verb : at])
-            and not firm)
-            or left.words[left.start] == "as"
+            left.complement == at
+            and joiner[-1] in ("and", "or", ",")
+            and not firm
+            and classes.verb_lemma(words[at - 1]) not in grammar.INTRANSITIVE_VERBS
         ):
             continue
-        if left.complement == at and joiner[-1] in ("and", "or", ",") and not firm:
-            if classes.verb_lemma(words[at - 1]) not in grammar.INTRANSITIVE_VERBS:
-                continue
         if _starts_clause(tokens[after:], firm):
             return Boundary(list(tokens[:at]), joiner, list(tokens[after:]))
     return None
@@ -141,26 +143,26 @@ def _starts_clause(tokens: Sequence[str], firm: bool) -> bool:
         return False
     if first in _OPENS_SUBCLAUSE or first in grammar.COORDINATORS or "," in subject or first == "including":
         return False
-    if len(subject) > 1 and verbs.verb_prior(first) > 3 and not classes.is_gerund(first):
-        if verbs.verb_prior(first) >= verbs.SURE or classes.is_third_person(first):
-            return False
+    if (
+        len(subject) > 1
+        and verbs.verb_prior(first) > 3
+        and not classes.is_gerund(first)
+        and (verbs.verb_prior(first) >= verbs.SURE or classes.is_third_person(first))
+    ):
+        return False
     if classes.is_third_person(first) and verbs.verb_prior(first) > 3:
         return False
     if (
-        (first in ("not", "more", "most")
-        and not firm)
+        (first in ("not", "more", "most") and not firm)
         or first == "not"
-        or (has_subclause(subject[1:])
-        and not firm)
+        or (has_subclause(subject[1:]) and not firm)
     ):
         return False
     if {"before", "after", "than"}.intersection(subject) and not firm:
         return False
-    if (
-        ({"but", "or", "nor"}.intersection(subject)
-        and subject[0] not in ("either", "neither"))
-        or subject[-1] == "and"
-    ):
+    if ({"but", "or", "nor"}.intersection(subject) and subject[0] not in ("either", "neither")) or subject[
+        -1
+    ] == "and":
         return False
     # In "conditions like gout and diabetes are common", the verb shows that the subject starts earlier.
     present = clause.words[clause.verb] not in grammar.MODALS and not classes.is_past(
@@ -174,15 +176,18 @@ def _starts_clause(tokens: Sequence[str], firm: bool) -> bool:
 
 
 def _has_clear_verb(clause: Clause, *, firm: bool) -> bool:
-    """False for the nouns in "and mood changes" or "remedies with garlic". `firm` is a join such as ", but"."""
+    """False for the nouns in "and mood changes". `firm` is a join such as ", but"."""
     words, verb = clause.words[clause.start :], clause.verb - clause.start
     if all(map(classes.is_adverb, words[:verb])):
         return False
     score = verbs.finite_score(words, verb)
     has_object = verbs.takes_object(words, verb)
-    if classes.is_past(words[verb]) and words[verb] not in grammar.AUXILIARIES:
-        if not classes.is_base_verb(words[verb]):
-            return has_object and score >= 2.5
+    if (
+        classes.is_past(words[verb])
+        and words[verb] not in grammar.AUXILIARIES
+        and not classes.is_base_verb(words[verb])
+    ):
+        return has_object and score >= 2.5
     intransitive = classes.verb_lemma(words[verb]) in grammar.INTRANSITIVE_VERBS
     return (
         score >= 4.5 or (score >= 1.5 and has_object) or (firm and score >= 3 and (intransitive or verb < 3))

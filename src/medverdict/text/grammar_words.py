@@ -50,9 +50,10 @@ PLAIN_VERBS = word_set("""
 # Verbs that are common in claims, but also as nouns or adjectives.
 NOUN_LIKE_VERBS = word_set("""
     act aid benefit block break burn cause change clear combat control cost cut damage decrease delay
-    display double triple drive drop express fail fall fight form grow harm hurt impact increase influence lack last lead
-    limit live look lose lower matter mean need offer pass play pose put release repair replace result
-    reverse rise save slow speed spread stop suffer support target taste thin trigger undergo use work
+    display double triple drive drop express fail fall fight form grow harm hurt impact increase influence
+    lack last lead limit live look lose lower matter mean need offer pass play pose put release repair
+    replace result reverse rise save slow speed spread stop suffer support target taste thin trigger undergo
+    use work
 """)
 # Verbs in the dictionary that claims use as nouns.
 RARELY_VERBS = word_set("""
@@ -88,16 +89,17 @@ PREDICATES = word_set("""
     unhealthy unsafe used useful useless valid worse worthwhile
 """)
 PLURALS_WITHOUT_S = word_set("people they we you i these those both bacteria data criteria many most some")
-SINGULARS_WITH_S = word_set(
-    "diabetes herpes measles mumps rabies scabies shingles rickets aids sars mers news"
-)
+SINGULARS_WITH_S = word_set("""
+    diabetes herpes measles mumps rabies scabies shingles rickets aids sars mers news
+""")
 LINKING_ADVERBS = word_set("""
     also however moreover furthermore additionally besides plus indeed meanwhile likewise similarly yet but
     and nevertheless still actually
 """)
-INTRANSITIVE_VERBS = word_set(
-    "work help exist occur fail matter spread die rise fall hurt kill recur persist last emerge arise appear develop vary differ survive recover resolve disappear accumulate"
-)
+INTRANSITIVE_VERBS = word_set("""
+    work help exist occur fail matter spread die rise fall hurt kill recur persist last emerge arise appear
+    develop vary differ survive recover resolve disappear accumulate
+""")
 # A noun-like verb before its own preposition is a verb: "leads to", but "changes in".
 VERB_PARTICLES = word_set("""
     lead:to result:in help:with help:against help:to help:in work:for work:against work:in work:as act:as

@@ -48,7 +48,9 @@ def _in_another_language(text: str) -> bool:
     # Acronyms such as "DES" and "MIT" belong to no language, unless the whole claim is in capitals.
     words = [word.lower() for word in found if text.isupper() or not word.isupper()]
     foreign = max(len(markers.intersection(words)) for markers in FOREIGN_WORDS.values())
-    accented = sum(not word.isascii() and "LATIN" in unicodedata.name(max(word), "") for word in words)
+    # Names such as "Sjögren" keep their accents in English.
+    common = [word for word in found if word.islower() and not word.isascii()]
+    accented = sum("LATIN" in unicodedata.name(max(word), "") for word in common)
     if not foreign and accented < 2:
         return False
     rest = [word for word in words if word not in _ANY_FOREIGN and len(word) > 1]

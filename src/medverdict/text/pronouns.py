@@ -27,9 +27,13 @@ def resolve(tokens: Sequence[str], previous: Clause | None) -> list[str]:
     words = lowered(tokens)
     first = verbs.skip_adverbs(words, 0)
     opens_with_verb = first < len(words) - 1 and classes.is_third_person(words[first])
-    if opens_with_verb and verbs.verb_prior(words[first]) > 3 and verbs.find_verb(words[first:], 4) is None:
-        if verbs.takes_object(words, first) or words[first] in grammar.AUXILIARIES:
-            return [*previous.subject, words[0], *tokens[1:]]
+    if (
+        opens_with_verb
+        and verbs.verb_prior(words[first]) > 3
+        and verbs.find_verb(words[first:], 4) is None
+        and (verbs.takes_object(words, first) or words[first] in grammar.AUXILIARIES)
+    ):
+        return [*previous.subject, words[0], *tokens[1:]]
     clause = parse(tokens)
     if clause is None:
         return tokens

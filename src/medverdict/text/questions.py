@@ -59,11 +59,12 @@ def restate(sentence: str) -> str | None:
     body = _NUMBERING.sub("", sentence.strip()).rstrip("?!. ")
     body = calm_case(body) if asked else body
     untagged = _TAG.sub("", body) if asked else body
-    if (second := _SECOND_QUESTION.search(untagged)) and (
-        first := _invert(untagged[: second.start()], asked)
+    if (
+        (second := _SECOND_QUESTION.search(untagged))
+        and (first := _invert(untagged[: second.start()], asked))
+        and (rest := _invert(untagged[second.end() :], asked))
     ):
-        if rest := _invert(untagged[second.end() :], asked):
-            return as_sentence(f"{first}{second[0]}{rest}")
+        return as_sentence(f"{first}{second[0]}{rest}")
     if (statement := _invert(untagged, asked)) is not None:
         return as_sentence(statement)
     if not asked:
@@ -86,9 +87,10 @@ def restate(sentence: str) -> str | None:
 def _with_topic(topic: str, statement: str, is_phrase: bool) -> str:
     if is_phrase:
         return f"{topic}, {statement}"
-    if pronoun := re.match(r"(?:it|they|this)\b(?= (?!is \w+ (?:to|that)\b)(\w+))", statement, re.IGNORECASE):
-        if pronoun[0].lower() != "this" or pronoun[1] in grammar.AUXILIARIES:
-            return topic + statement[pronoun.end() :]
+    if (
+        pronoun := re.match(r"(?:it|they|this)\b(?= (?!is \w+ (?:to|that)\b)(\w+))", statement, re.IGNORECASE)
+    ) and (pronoun[0].lower() != "this" or pronoun[1] in grammar.AUXILIARIES):
+        return topic + statement[pronoun.end() :]
     return f"{topic}: {statement}"
 
 

@@ -9,7 +9,8 @@ from medverdict.text.word_classes import lemmas
 # Stands for the spaces of a term that must stay one token.
 GLUE = "\u2060"
 _TOKEN = re.compile(
-    r"""(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|"[^"]*"|“[^“”]*”|(?<=\d)[,:](?=\d)|(?<=[A-Z]):(?=[A-Z]{2})|,\u2060|[^\s,;:])+|[,;:]"""
+    r"""(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|"[^"]*"|“[^“”]*”|(?<=\d)[,:](?=\d)"
+    r"|(?<=[A-Z]):(?=[A-Z]{2})|,\u2060|[^\s,;:])+|[,;:]"""
 )
 _CONTRACTION = re.compile(
     r"\b(is|are|was|were|do|does|did|has|have|had|could|should|would|must|ca|wo)n['’]t\b", re.IGNORECASE

@@ -129,9 +129,14 @@ def find_verb(words: Sequence[str], at_least: float = LIKELY) -> int | None:
             break
         if best is not None and word in grammar.COORDINATORS and best_score >= 3:
             break
-        if best is not None and word in (",", ";") and best_score >= 3 and takes_object(words, best):
-            if not classes.is_past(words[best]) or verb_prior("".join(words[index + 1 : index + 2])) > 3:
-                break
+        if (
+            best is not None
+            and word in (",", ";")
+            and best_score >= 3
+            and takes_object(words, best)
+            and (not classes.is_past(words[best]) or verb_prior("".join(words[index + 1 : index + 2])) > 3)
+        ):
+            break
         score = finite_score(words, index)
         if word in grammar.RELATIVES:
             in_relative = True

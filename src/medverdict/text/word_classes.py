@@ -77,10 +77,9 @@ def is_gerund(word: str) -> bool:
 
 
 def is_adverb(word: str) -> bool:
-    return (
-        word in grammar.ADVERBS
-        or ((word.endswith("ly") and word not in grammar.NOT_ADVERBS and set(lemmas(word)) <= {"ADV", "ADJ"})
-        and not word.endswith(("megaly", "cephaly", "dactyly")))
+    return word in grammar.ADVERBS or (
+        (word.endswith("ly") and word not in grammar.NOT_ADVERBS and set(lemmas(word)) <= {"ADV", "ADJ"})
+        and not word.endswith(("megaly", "cephaly", "dactyly"))
     )
 
 

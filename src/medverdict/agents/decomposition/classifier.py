@@ -20,17 +20,21 @@ from medverdict.text.word_classes import lemmas
 _WORD = re.compile(r"[^\W_]+")
 _CHATTER = re.compile(
     r"(?:please )?(?:wake up|share|retweet|spread the word|do your (?:own )?research|read (?:this|more)|click"
-    r"|follow|thanks?|hello|hi|wow|omg|lol|think about it|look it up|trust me|believe me|just saying|any thoughts"
-    r"|(?:is )?(?:that|this|it) (?:is )?(?:true|right|correct)|true|really|sources?|they do not want you to know)"
+    r"|follow|thanks?|hello|hi|wow|omg|lol|think about it|look it up|trust me|believe me|just saying"
+    r"|any thoughts"
+    r"|(?:is )?(?:that|this|it) (?:is )?(?:true|right|correct)|true|really|sources?"
+    r"|they do not want you to know)"
     r"(?: (?:this|it|me|us|you|now|here|people|everyone|sheeple|please|in advance|with \w+))*\W*",
     re.IGNORECASE,
 )
 _POLICY = re.compile(
-    r"\b(?:should|ought to|must)(?: not)? be (?:free|cheaper|banned|illegal|legal|mandatory|compulsory|ashamed"
+    r"\b(?:should|ought to|must)(?: not)? be (?:free|cheaper|banned|illegal|legal|mandatory|compulsory"
+    r"|ashamed"
     r"|paid more|fired|jailed|abolished)\W*$|\b(?:deserves?|is a human right|too expensive|a rip-?off)\b"
 )
 _PERSONAL = re.compile(
-    r"(?:I|My \w+) (?:am|is|was|have|has|had|take|takes|took|use|uses|started|tried|suffers?)\b"
+    r"(?:I|My (?:mother|mom|mum|father|dad|wife|husband|son|daughter|friend|sister|brother|grand\w+))"
+    r" (?:am|is|was|have|has|had|take|takes|took|use|uses|started|tried|suffers?)\b"
 )
 
 
@@ -99,11 +103,8 @@ def _is_opinion(text: str) -> bool:
         for word, after in zip(predicate, [*predicate[1:], ""], strict=True)
     ):
         return (
-            ("pretty" not in predicate[:-2]
-            and "cool" not in predicate[:-1]
-            and "gross" not in predicate[:-1])
-            or bool(lists.STYLE.intersection(predicate))
-        )
+            "pretty" not in predicate[:-2] and "cool" not in predicate[:-1] and "gross" not in predicate[:-1]
+        ) or bool(lists.STYLE.intersection(predicate))
     if not lists.PRAISE.intersection(predicate):
         return False
     if verb & lists.SENSES or lists.STYLE.intersection(words):

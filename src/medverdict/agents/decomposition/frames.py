@@ -6,17 +6,22 @@ from medverdict.text.clauses import parse
 from medverdict.text.tokens import tokenize
 
 _SPEAKERS = (
-    r"people|some|many|they|everyone|everybody|someone|somebody|folks|experts?|doctors?|scientists?|researchers?"
-    r"|stud(?:y|ies)|research|trials?|evidence|data|science|reports?|reviews?|meta-analys[ie]s|papers?|articles?"
-    r"|posts?|videos?|websites?|blogs?|news|friends?|mother|mom|mum|father|dad|grandm\w+|aunt|uncle|neighbou?r"
+    r"people|some|many|they|everyone|everybody|someone|somebody|folks|experts?|doctors?|scientists?"
+    r"|researchers?"
+    r"|stud(?:y|ies)|research|trials?|evidence|data|science|reports?|reviews?|meta-analys[ie]s|papers?"
+    r"|articles?"
+    r"|posts?|videos?|websites?|blogs?|news|friends?|mother|mom|mum|father|dad|grandm\w+|aunt|uncle"
+    r"|neighbou?r"
     r"|sister|brother|wife|husband|nurses?|pharmacists?|physicians?|gp|nutritionists?|influencers?|officials?"
     r"|authors?|results|findings|analysis|sources?|rumou?rs?|internet|media|manufacturer|company|cdc|fda|nhs"
     r"|(?-i:WHO)|I|we"
 )
 _SAYING = (
-    r"says?|said|saying|claim(?:s|ed|ing)?|show(?:s|ed|n)?|suggest(?:s|ed)?|prove[sdn]?|finds?|found|believes?"
+    r"says?|said|saying|claim(?:s|ed|ing)?|show(?:s|ed|n)?|suggest(?:s|ed)?|prove[sdn]?|finds?|found"
+    r"|believes?"
     r"|thinks?|report(?:s|ed)?|confirm(?:s|ed)?|indicate[sd]?|demonstrate[sd]?|reveal(?:s|ed)?|conclude[sd]?"
-    r"|warn(?:s|ed)?|insists?|agree|knows?|heard?|read|swears?|argues?|states?|(?:told|tells?|telling) (?:me|us|you)"
+    r"|warn(?:s|ed)?|insists?|agree|knows?|heard?|read|swears?|argues?|states?|(?:told|tells?|telling)"
+    r" (?:me|us|you)"
     r"|(?:was|were|been) told"
 )
 # "No study shows that X" and "few doctors believe that X" do not assert X.
@@ -29,28 +34,39 @@ _REPORTED = re.compile(
     re.IGNORECASE,
 )
 _AFFIRMED = re.compile(
-    r"(?:it (?:is|has been|was) (?:\w+ly |well[ -]|often |also )?(?:true|known|said|claimed|believed|shown|proven"
+    r"(?:it (?:is|has been|was) (?:\w+ly |well[ -]|often |also )?(?:true|known|said|claimed|believed"
+    r"|shown|proven"
     r"|proved|reported|thought|established|a fact|clear|the case|correct)(?: that|,)?"
-    r"|there is (?:some |good |strong |clear )?(?:evidence|data|proof)(?: to suggest| to show| showing| suggesting)? that"
-    r"|(?:did )?you kn[eo]w(?: that)?|rumou?r has it(?: that)?|it turns out(?: that)?|the (?:truth|fact) is(?: that|,)?"
-    r"|(?:can you |please )*(?:check|verify|confirm|tell me) (?:if|whether|that)|I (?:wonder|want to know) (?:if|whether)"
-    r"|(?:fact|breaking|breaking news|claim|psa|fyi|warning|reminder|true or false|fact[ -]check|question|q)\s?:"
-    r"|(?:according|contrary) to [^,]{1,60},|(?:shows|showed|found|says|suggests|proves) that|in my (?:opinion|view|experience),?|(?:in fact|in addition|of course|overall),"
+    r"|there is (?:some |good |strong |clear )?(?:evidence|data|proof)(?: to suggest| to show| showing"
+    r"| suggesting)? that"
+    r"|(?:did )?you kn[eo]w(?: that)?|rumou?r has it(?: that)?|it turns out(?: that)?|the (?:truth"
+    r"|fact) is(?: that|,)?"
+    r"|(?:can you |please )*(?:check|verify|confirm|tell me) (?:if|whether|that)|I (?:wonder"
+    r"|want to know) (?:if|whether)"
+    r"|(?:fact|breaking|breaking news|claim|psa|fyi|warning|reminder|true or false|fact[ -]check|question"
+    r"|q)\s?:"
+    r"|(?:according|contrary) to [^,]{1,60},|(?:shows|showed|found|says|suggests|proves) that|in my"
+    r" (?:opinion|view|experience),?|(?:in fact|in addition|of course|overall),"
     r"|(?:apparently|reportedly|allegedly|supposedly|honestly|basically|omg|wow|also|however|moreover"
-    r"|furthermore|additionally|indeed|plus|and|but|yet|actually),?|(?:so|yes|well|besides|meanwhile),) (?P<claim>.+)",
+    r"|furthermore|additionally|indeed|plus|and|but|yet|actually),?|(?:so|yes|well|besides|meanwhile),)"
+    r" (?P<claim>.+)",
     re.IGNORECASE,
 )
 _ATTRIBUTED = re.compile(
-    rf"(?P<claim>.+?),(?: according to [^,]+| (?:\w+ ){{0,3}}(?:{_SPEAKERS}) (?:has |have )?(?:{_SAYING})| (?:says|said) [A-Z].+| too)",
+    rf"(?P<claim>.+?),(?: according to [^,]+| (?:\w+ ){{0,3}}(?:{_SPEAKERS}) (?:has |have )?(?:{_SAYING})"
+    rf"| (?:says|said) [A-Z].+| too)",
     re.IGNORECASE,
 )
 _FALSE = (
-    r"(?:(?:simply|just|completely|totally|absolutely|also) )?(?:false|untrue|not true|incorrect|not correct|wrong"
+    r"(?:(?:simply|just|completely|totally|absolutely|also) )?(?:false|untrue|not true|incorrect"
+    r"|not correct|wrong"
     r"|not the case|nonsense|an? (?:\w+ )?(?:myth|lie|hoax|misconception|falsehood))"
 )
 _DENIED = re.compile(
-    rf"(?:it (?:is|was) {_FALSE}(?: to (?:say|claim|think))?(?: that|,)?|(?:myth|false|debunked|fake news)\s?:) (?P<claim>.+)"
-    rf"|(?:the (?:\w+ )?(?:claim|idea|belief|notion|rumou?r|theory) )?that (?P<named>.+) (?:is {_FALSE}|has been debunked)"
+    rf"(?:it (?:is|was) {_FALSE}(?: to (?:say|claim|think))?(?: that|,)?|(?:myth|false|debunked"
+    rf"|fake news)\s?:) (?P<claim>.+)"
+    rf"|(?:the (?:\w+ )?(?:claim|idea|belief|notion|rumou?r|theory) )?that (?P<named>.+) (?:is {_FALSE}"
+    rf"|has been debunked)"
     rf"|(?P<before>.+?)(?:,| -| —|;) (?:but )?(?:that|this|which) is {_FALSE}",
     re.IGNORECASE,
 )

@@ -75,7 +75,7 @@ def _take_markers(items: list[list[str]]) -> tuple[str, frozenset[int]]:
 
 
 def stand_alone(items: Sequence[list[str]]) -> list[list[str]] | None:
-    """The items with a shared head restored. None where a head or modifier may be shared, but it is unclear."""
+    """The items with a shared head restored. None where it is unclear what they share."""
     bare = [[word for word in lowered(["", *item])[1:] if not word.startswith("(")] for item in items]
     if not all(bare) or any(_is_fragment(item) for item in bare):
         return None
@@ -131,7 +131,7 @@ def _is_modifier(item: Sequence[str]) -> bool:
 
 
 def _may_be_modifier(item: Sequence[str], last: Sequence[str]) -> bool:
-    """A word that is a noun too, as in "rural or urban residence" and "teaching and non-teaching hospitals"."""
+    """A word that is a noun too, as in "rural or urban residence"."""
     word = item[-1].lower()
     if is_condition(word) or len([word for word in item if word not in grammar.ARTICLES]) > 1:
         return False

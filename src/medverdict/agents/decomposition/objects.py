@@ -57,9 +57,13 @@ def _complement_start(clause: Clause) -> int:
     words, start = clause.words, clause.complement
     if words[start : start + 1] == [":"]:
         return start + 1
-    if words[start : start + 1] == ["to"] and start + 2 < len(words):
-        if classes.is_base_verb(words[start + 1]) and verbs.verb_prior(words[start + 1]) > 3:
-            return start + 2
+    if (
+        words[start : start + 1] == ["to"]
+        and start + 2 < len(words)
+        and classes.is_base_verb(words[start + 1])
+        and verbs.verb_prior(words[start + 1]) > 3
+    ):
+        return start + 2
     return start
 
 
@@ -123,8 +127,8 @@ def _list_start(words: Sequence[str], complement: int, first: int, second: int) 
             return None
     if words[last - 1] in lists.CARRIERS and last > complement:
         # "the risk of stroke and the rate of falls", "the risk of stroke and blood pressure"
-        parallel = (
-            later in lists.CARRIERS or (words[second] in grammar.ARTICLES and words[last] in words[second:])
+        parallel = later in lists.CARRIERS or (
+            words[second] in grammar.ARTICLES and words[last] in words[second:]
         )
         if parallel or (later in lists.MEASURES and words[last - 1] == "risk" and words[second] != "high"):
             return (
@@ -187,8 +191,7 @@ def _operator(clause: Clause, start: int, found: NounList, alternatives: bool) -
     # "prevents A or B" asserts both; "is caused by A or B" may mean either.
     return (
         None
-        if (clause.words[clause.verb] in grammar.BE
-        and "by" in clause.words[:start])
+        if (clause.words[clause.verb] in grammar.BE and "by" in clause.words[:start])
         or (clause.words[start - 1] in grammar.BE | {"requires", "require", "needs", "need"})
         else "and"
     )

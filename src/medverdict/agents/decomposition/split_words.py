@@ -33,10 +33,11 @@ JOINT = word_set("""
     co-administration coadministration alternating between ratio balance
 """)
 RECIPROCAL = word_set("""
-    interact interacts interaction differ different same similar similarly equal equally equivalent identical
-    comparable alike each another compete cooperate cooperating overlap coexist co-occur share form combine
-    incompatible compatible interchangeable distinct distinguishable synonyms complex account comprise constitute
-    their themselves colocalize co-localize complement converge opposite opposing only total make
+    interact interacts interaction differ different same similar similarly equal equally equivalent
+    identical comparable alike each another compete cooperate cooperating overlap coexist co-occur share
+    form combine incompatible compatible interchangeable distinct distinguishable synonyms complex account
+    comprise constitute their themselves colocalize co-localize complement converge opposite opposing only
+    total make
 """)
 # Reciprocal unless a partner follows: "A and B are related", but "A and B are related to C".
 RELATING = word_set("related linked associated correlated correlate connected bind associate")
@@ -57,9 +58,9 @@ PEOPLE = word_set("""
     males females toddlers volunteers workers
 """)
 BODY_PARTS = word_set("""
-    lung breast colon bowel bladder liver kidney heart brain skin prostate stomach throat mouth bone muscle joint
-    back neck hip knee eye ear nerve blood ovarian cervical pancreatic colorectal gastric rectal oral renal
-    hepatic thyroid esophageal oesophageal endometrial spine shoulder chest gum tooth hair nail
+    lung breast colon bowel bladder liver kidney heart brain skin prostate stomach throat mouth bone muscle
+    joint back neck hip knee eye ear nerve blood ovarian cervical pancreatic colorectal gastric rectal oral
+    renal hepatic thyroid esophageal oesophageal endometrial spine shoulder chest gum tooth hair nail
 """)
 # Nouns that pass their "of" on to each item of a list.
 CARRIERS = word_set("""
@@ -71,26 +72,27 @@ CARRIERS = word_set("""
 """)
 # Nouns that are the something of something else, so that a neighbour's modifier may be theirs too.
 DEPENDENT_NOUNS = CARRIERS | word_set("""
-    duration intensity size growth activity function signaling signalling pathway pathways cells cell genes gene
-    proteins protein receptors receptor supplements supplement intake consumption use deficiency morbidity
-    mortality survival recurrence metastasis invasion migration proliferation differentiation activation
-    synthesis release uptake metabolism concentration concentrations response responses quality density mass
-    strength volume inhibitors vaccines vaccine vaccination infection infections transmission spread exposure
-    maturation formation stability safety efficacy sensitivity specificity outcomes patients extract oil juice
-    resistance health mutations tests testing screening accumulation degradation repair loss gain damage
+    duration intensity size growth activity function signaling signalling pathway pathways cells cell genes
+    gene proteins protein receptors receptor supplements supplement intake consumption use deficiency
+    morbidity mortality survival recurrence metastasis invasion migration proliferation differentiation
+    activation synthesis release uptake metabolism concentration concentrations response responses quality
+    density mass strength volume inhibitors vaccines vaccine vaccination infection infections transmission
+    spread exposure maturation formation stability safety efficacy sensitivity specificity outcomes patients
+    extract oil juice resistance health mutations tests testing screening accumulation degradation repair
+    loss gain damage
 """)
 # Of those, the ones that can also stand alone.
 FREE_NOUNS = word_set("mortality survival infections infection growth")
 MEASURES = word_set("pressure cholesterol weight sugar glucose levels appetite")
 # "Severe nausea and headache": there is no telling whether the headache is severe.
 SPREADING_MODIFIERS = word_set("""
-    severe mild moderate serious fatal acute chronic permanent temporary postoperative post-operative recurrent
-    childhood maternal neonatal early late long-term short-term increased decreased reduced improved impaired
-    elevated higher lower greater better worse poorer poor less more fewer excessive regular daily high-dose
-    low-dose oral topical intravenous inhaled frequent heavy
+    severe mild moderate serious fatal acute chronic permanent temporary postoperative post-operative
+    recurrent childhood maternal neonatal early late long-term short-term increased decreased reduced
+    improved impaired elevated higher lower greater better worse poorer poor less more fewer excessive
+    regular daily high-dose low-dose oral topical intravenous inhaled frequent heavy
 """)
 # Adjectives that are nouns too, and come in pairs before one head.
-CONTRASTS = word_set(
-    "red white green black high low male female adult total primary secondary mental physical"
-)
+CONTRASTS = word_set("""
+    red white green black high low male female adult total primary secondary mental physical
+""")
 ACTIVITIES = word_set("exercise smoking yoga meditation sleep walking running fasting acupuncture surgery")

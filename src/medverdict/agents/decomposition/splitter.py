@@ -104,11 +104,14 @@ class SentenceSplitter:
             return Group("and", [self._sentence(side, alternatives) for side in (first, second)])
         if (match := _NOT_ONLY.fullmatch(text)) and (first := restate(f"{match[1]}?")):
             return Group("and", [self._sentence(side, alternatives) for side in (first[:-1], match[2])])
-        if (match := _NOR.fullmatch(text)) and "neither" not in match[1].lower():
-            if second := restate(f"{match[2]}?"):
-                return Group(
-                    "and", [self._sentence(match[1], alternatives), Not(self._sentence(second[:-1], True))]
-                )
+        if (
+            (match := _NOR.fullmatch(text))
+            and "neither" not in match[1].lower()
+            and (second := restate(f"{match[2]}?"))
+        ):
+            return Group(
+                "and", [self._sentence(match[1], alternatives), Not(self._sentence(second[:-1], True))]
+            )
         return None
 
     def _clause(self, tokens: list[str], alternatives: bool) -> Term:
@@ -153,7 +156,7 @@ class SentenceSplitter:
 
 
 def _as_well_as(tokens: list[str]) -> list[str]:
-    """ "causes A as well as B" is a list; "works as well as B" is a comparison, and so may be "treats A as well as B"."""
+    """Reads "as well as" as "and" before a condition. Before anything else it may be a comparison."""
     before, found, after = join(tokens).partition(" as well as ")
     clause = parse(tokenize(before)) if found else None
     if clause is None or clause.complement == len(clause.words):

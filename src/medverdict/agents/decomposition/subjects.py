@@ -36,13 +36,18 @@ def split_subjects(clause: Clause, *, alternatives: bool) -> Split | None:
         and {"better", "best", "more", "safer", "worse"} & set(predicate)
     ):
         return None
-    if not marked and len(items) == 2 and len(items[0]) == 1 and len(items[1]) > 2:
-        if (
+    if (
+        not marked
+        and len(items) == 2
+        and len(items[0]) == 1
+        and len(items[1]) > 2
+        and (
             classes.is_plural(items[1][-1])
             and not classes.is_plural(items[0][0])
             and classes.lemmas(items[0][0])
-        ):
-            return None
+        )
+    ):
+        return None
     parts = []
     for item in items:
         rest = _predicate_for(clause, plural=verbs.is_plural_phrase(lowered(mid_sentence(item))))

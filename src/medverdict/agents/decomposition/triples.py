@@ -14,13 +14,15 @@ from medverdict.text.synonyms import concepts
 from medverdict.text.tokens import join, mid_sentence, tokenize
 
 _LINK = re.compile(
-    r"there (?:is|are) (?P<relation>(?:\w+ ){0,3}?(?:association|link|relationship|relation|correlation|connection)s?)"
+    r"there (?:is|are) (?P<relation>(?:\w+ ){0,3}?(?:association|link|relationship|relation|correlation"
+    r"|connection)s?)"
     r" between (?P<subject>.+?) and (?P<object>.+)",
     re.IGNORECASE,
 )
 # "The rate of Y is higher with X than with placebo" is about what X does to Y.
 _ARMS = re.compile(
-    r"(?P<object>.+?) (?P<relation>(?:is|are|was|were) (?:not )?(?:\w+ly )?(?:(?:more|less) \w+|\w+er|the same|similar)"
+    r"(?P<object>.+?) (?P<relation>(?:is|are|was|were) (?:not )?(?:\w+ly )?(?:(?:more|less) \w+|\w+er"
+    r"|the same|similar)"
     r" (?:with|on|after)) (?P<subject>.+?) (?:than|as|compared) (?:(?:with|on|after|to) )?(?P<other>.+)"
 )
 _CONTROL = re.compile(r"(?:a |the )?(?:placebo|control|no |usual care|sham)")
@@ -64,9 +66,13 @@ def find_triple(statement: str) -> Triple:
     relation, rest = clause.words[clause.end : start], clause.tokens[start:]
     if clause.words[clause.start] == "there" or _REPORTER.fullmatch(join(clause.subject)):
         return Triple()
-    if len(relation) == 3 and relation[0] in ("is", "are") and relation[2] == "by":
-        if verb := classes.verb_lemma(relation[1]):
-            return Triple(_outcome(rest), classes.third_person(verb), _outcome(mid_sentence(clause.subject)))
+    if (
+        len(relation) == 3
+        and relation[0] in ("is", "are")
+        and relation[2] == "by"
+        and (verb := classes.verb_lemma(relation[1]))
+    ):
+        return Triple(_outcome(rest), classes.third_person(verb), _outcome(mid_sentence(clause.subject)))
     # "is safe" has no object.
     if (
         relation[-1] in grammar.BE | {"be", "not"}
@@ -92,16 +98,17 @@ def _object_start(clause: Clause) -> int:
         for index in range(start, min(start + 6, len(words) - 1)):
             if words[index] in grammar.PREPOSITIONS:
                 before = words[index - 1]
-                if words[index] != "than" and (
-                    before in CARRIERS or classes.can_be_adjective(before) or index == start
+                if (
+                    words[index] != "than"
+                    and (before in CARRIERS or classes.can_be_adjective(before) or index == start)
+                    and not (words[index] == "in" and words[index + 1] in PEOPLE - {"pregnancy"})
                 ):
-                    if not (words[index] == "in" and words[index + 1] in PEOPLE - {"pregnancy"}):
-                        start = index
+                    start = index
                 break
     if start + 1 < len(words) and words[start] in grammar.PREPOSITIONS:
         start += 1
-        leads_on = (
-            (words[start - 1] == "to" and classes.is_base_verb(words[start])) or classes.is_gerund(words[start])
+        leads_on = (words[start - 1] == "to" and classes.is_base_verb(words[start])) or classes.is_gerund(
+            words[start]
         )
         if leads_on and verbs.verb_prior(words[start]) > 3 and start + 1 < len(words):
             start += 1
@@ -112,7 +119,10 @@ def _outcome(tokens: Sequence[str]) -> str:
     """The thing affected, without "the risk of", amounts, populations and conditions."""
     words = [token.lower() for token in tokens]
     end = setting_start(words)
+    listed = not {"and", "or"}.isdisjoint(words)
     for index in range(1, end):
+        if words[index] == "," and listed:
+            continue
         amount = words[index] in ("by", "within", "for", "at") and re.search(
             r"\d|half|third", " ".join(words[index + 1 : index + 4])
         )
@@ -124,7 +134,7 @@ def _outcome(tokens: Sequence[str]) -> str:
             end = index
             break
     outcome = _AMOUNT_OF.sub("", _OUTCOME_OF.sub("", join(tokens[:end])))
-    return "" if outcome.lower() in _VAGUE else outcome
+    return "" if outcome.lower() in _VAGUE | grammar.PREDICATES else outcome
 
 
 def _agent(subject: str) -> str:
