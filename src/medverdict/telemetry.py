@@ -1,7 +1,9 @@
 """Node logs and events, written to LangGraph's stream. This module knows no store."""
 
 import functools
+import logging
 import time
+import traceback
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from typing import Any, TypeVar, cast
@@ -17,6 +19,13 @@ Node = TypeVar("Node", bound=Callable[..., Awaitable[Any]])
 def emit(event: BaseEvent | NodeLog) -> None:
     """Send an event to whoever streams the graph that is running."""
     get_stream_writer()(event)
+
+
+def log_unexpected(logger: logging.Logger, error: Exception) -> None:
+    """Log where a bug struck. The exception's text is left out: it may hold a key."""
+    logger.error(
+        "Unexpected %s at\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+    )
 
 
 def log_node(stage: str) -> Callable[[Node], Node]:

@@ -81,7 +81,7 @@ class Citation(BaseModel):
     stance: Stance | None = None
 
 
-class SubClaimResult(SubClaim):
+class SubClaimResult(SubClaim, BaseModel):
     verdict: Verdict | None = None
     error: ErrorInfo | None = None
     evidence: list[Evidence] = []

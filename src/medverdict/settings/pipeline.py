@@ -21,9 +21,9 @@ class HybridSettings(Group):
     sparse_top_k: int = Field(8, ge=1)
     """Candidate passages chosen by BM25."""
     dense_top_k: int = Field(4, ge=0)
-    """Candidate passages chosen by embedding."""
+    """Further candidates, chosen by embedding from those that BM25 passed over."""
     rerank_top_k: int = Field(6, ge=1)
-    """Passages kept after the cross-encoder."""
+    """Studies kept after the cross-encoder."""
     max_chunks_per_doc: int = Field(2, ge=1)
     """Most passages kept from one study."""
 
@@ -40,7 +40,7 @@ class RerankerSettings(Group):
 
 class RetrievalSettings(SearchSettings):
     max_chunks_per_subclaim: int = Field(24, ge=1)
-    """Most passages that are embedded; the best by BM25 are kept."""
+    """Most passages in the pool of candidates; the best by BM25 are kept."""
     chunking: ChunkingSettings = ChunkingSettings()
     hybrid: HybridSettings = HybridSettings()
     dense: DenseSettings = DenseSettings()

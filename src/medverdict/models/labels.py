@@ -1,0 +1,28 @@
+"""Which output of an NLI model means what."""
+
+from collections.abc import Mapping
+
+from medverdict.domain.errors import ModelError
+from medverdict.domain.results import Stance
+
+_NAMES: dict[Stance, set[str]] = {
+    "supports": {"entailment", "entails", "support", "supports", "supported"},
+    "neutral": {"neutral", "nei", "noinfo", "not_enough_info", "not_enough_information"},
+    "refutes": {"contradiction", "contradict", "contradicts", "refute", "refutes", "refuted"},
+}
+
+
+def stance_columns(id2label: Mapping[int, str], model_name: str) -> dict[Stance, int]:
+    """Labels are matched whole, since "not_entailment" contains "entailment"."""
+    columns = {
+        stance: int(column)
+        for stance, names in _NAMES.items()
+        for column, label in id2label.items()
+        if label.lower().replace(" ", "_") in names
+    }
+    if len(columns) != len(_NAMES) or len(id2label) != len(_NAMES):
+        raise ModelError(
+            f"{model_name} has the labels {', '.join(id2label.values())}, but the judge needs entailment, "
+            "neutral and contradiction. Set evaluation.veracity_model_name to a three-way NLI model."
+        )
+    return columns

@@ -1,0 +1,1 @@
+"""Scripts that make the shipped adapters and fit the weighing of studies."""
