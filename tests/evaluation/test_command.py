@@ -70,13 +70,13 @@ class Script:
 
 @pytest.fixture
 def script(monkeypatch):
-    async def ready(_):
-        return []
+    async def ready(*_):
+        pass
 
     script = Script()
     monkeypatch.setattr(ClaimPipeline, "stream", lambda _, request: script.stream(request))
     monkeypatch.setattr(ClaimPipeline, "load_models", ready)
-    monkeypatch.setattr(ClaimPipeline, "sources", ready)
+    monkeypatch.setattr(ClaimPipeline, "require_sources", ready)
     return script
 
 

@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+from medverdict.domain.documents import Document
 from medverdict.domain.errors import BadInputError
 from medverdict.evaluation.audit import repeated_rows
 from medverdict.evaluation.datasets import Case, load
@@ -163,6 +164,14 @@ def test_repeated_rows():
     rows = [("A works.", "supported"), ("a  works", "supported"), ("B.", "supported"), ("B.", "refuted")]
     cases = [Case(str(n), *row) for n, row in enumerate([*rows, ("C.", "refuted")])]
     assert repeated_rows(cases) == {"duplicates": [["0", "1"]], "conflicts": [["2", "3"]]}
+
+
+def test_the_same_words_from_another_kind_of_study_are_no_conflict():
+    def case(id_, label, design):
+        return Case(id_, "A.", label, [Document(id=id_, text="So.", publication_types=[design])])
+
+    cases = [case("a", "supported", "Review"), case("b", "refuted", "Letter"), case("c", "refuted", "Letter")]
+    assert repeated_rows(cases) == {"duplicates": [["b", "c"]], "conflicts": []}
 
 
 @pytest.mark.parametrize(

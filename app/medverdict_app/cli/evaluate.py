@@ -1,7 +1,6 @@
 """`medverdict eval`: score the pipeline on labelled claims."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,14 +11,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from medverdict.domain.errors import BadInputError
-from medverdict_app.cli.common import ConfigOption, JsonOption, LibraryOption, OfflineOption, err, out
+from medverdict.reports.wording import one_line
+from medverdict_app.cli import common
+from medverdict_app.cli.common import err, out
 
 if TYPE_CHECKING:
     from medverdict.evaluation.datasets import Dataset
     from medverdict.evaluation.experiment import Experiment
     from medverdict.evaluation.summary import Table
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _NAMES = "scifact, bioasq, healthfc, healthver, pubmedqa or jsonl; decomposition; or compare."
 
 
@@ -63,10 +63,10 @@ def evaluate(
         Path | None, typer.Option(help="Write the cases as plain JSONL; check nothing.")
     ] = None,
     live: Annotated[bool, typer.Option("--live", help="Search the online sources too.")] = False,
-    library: LibraryOption = None,
-    offline: OfflineOption = False,
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
+    library: common.LibraryOption = None,
+    offline: common.OfflineOption = False,
+    config: common.ConfigOption = None,
+    as_json: common.JsonOption = False,
 ) -> None:
     """Score the pipeline on a labelled data set. It runs offline unless --live is given, and resumes."""
     from medverdict.evaluation.experiment import Experiment
@@ -100,10 +100,10 @@ def evaluate(
     from medverdict.evaluation.folder import refuse_to_destroy
     from medverdict.evaluation.run import Run
     from medverdict.evaluation.summary import notes_of, tables_of, title_of
-    from medverdict.settings import load_settings
 
     ablation = {"without": sorted(set(without))} if without else None
-    settings = load_settings(config, offline=None if live else True, evaluation=ablation)
+    with common.open_checker(config, offline=not live, evaluation=ablation) as checker:
+        settings = checker.settings
     if live and settings.offline:
         raise BadInputError("--live cannot be used while the setting `offline` is on.")
     words += [stage.value] * (stage != Stage.verdict) + [f"by-{cutoff_year}"] * bool(cutoff_year)
@@ -121,14 +121,14 @@ def evaluate(
     if as_json:
         print(json.dumps(metrics, indent=2))
     else:
-        out.print(_safe(title_of(metrics)), style="bold")
+        out.print(one_line(title_of(metrics)), style="bold")
         _show(tables_of(metrics), notes_of(metrics))
     err.print(f"Written to {folder}", soft_wrap=True)
     if metrics["failed"]:
         err.print(
             f"Could not check {metrics['failed']} of the claims: see errors.md there. Run again to retry."
         )
-        raise typer.Exit(3)
+        raise typer.Exit(common.COULD_NOT_CHECK)
     return None
 
 
@@ -154,7 +154,7 @@ def _export(dataset: "Dataset", experiment: "Experiment", path: Path, as_json: b
     cases = experiment.cases(dataset)
     export(cases, path)
     for problem in dataset.bad_rows:
-        err.print(_safe(f"Left out {problem}"), soft_wrap=True)
+        err.print(one_line(f"Left out {problem}"), soft_wrap=True)
     if as_json:
         print(json.dumps({"path": str(path), "claims": len(cases)}))
     else:
@@ -194,13 +194,9 @@ def _show(tables: Iterable["Table"], notes: Iterable[str]) -> None:
             is_text = all(row[index][:1].isalpha() for row in table.rows)
             shown.add_column(heading, justify="left" if is_text else "right", overflow="fold")
         for row in table.rows:
-            shown.add_row(*map(_safe, row))
+            shown.add_row(*map(one_line, row))
         out.print(f"\n{table.title}", style="bold")
         out.print(shown)
     out.print()
     for note in notes:
-        out.print(_safe(note), soft_wrap=True)
-
-
-def _safe(text: str) -> str:
-    return _CONTROL.sub(" ", text)
+        out.print(one_line(note), soft_wrap=True)

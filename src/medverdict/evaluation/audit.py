@@ -10,7 +10,8 @@ def repeated_rows(cases: Sequence[Case]) -> dict[str, list[list[str]]]:
     """Groups of ids with the same claim and evidence: `duplicates` share a label, `conflicts` do not."""
     groups: dict[tuple[str, ...], list[Case]] = {}
     for case in cases:
-        evidence = sorted(_plain(document.text) for document in case.evidence or [])
+        # The same words from another kind of study may rightly have another label.
+        evidence = sorted(_plain(item.model_dump_json(exclude={"id"})) for item in case.evidence or [])
         groups.setdefault((_plain(case.claim), *evidence), []).append(case)
     found: dict[str, list[list[str]]] = {"duplicates": [], "conflicts": []}
     for group in groups.values():

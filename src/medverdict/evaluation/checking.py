@@ -53,7 +53,7 @@ def check_all(settings: Settings, tasks: Sequence[Task], folder: Path, on_progre
         if to_check:
             # A bad library or model is then one error, not one a claim.
             if settings.library:
-                wait_for(checker.pipeline.sources())
+                wait_for(checker.pipeline.require_sources(None))
             wait_for(checker.pipeline.load_models())
         on_progress(0, len(rows))
         started = time.perf_counter()

@@ -12,6 +12,7 @@ from medverdict.evaluation.decomposition import Split, SplitPrediction
 from medverdict.evaluation.predictions import ERROR_KINDS, SCHEMA_VERSION, Prediction
 from medverdict.evaluation.scores import Block
 from medverdict.evaluation.summary import notes_of, tables_of, title_of
+from medverdict.reports.wording import one_line
 
 REQUESTS = "requests.jsonl"
 RESULTS = "results.jsonl"
@@ -105,7 +106,7 @@ def read_run(path: Path) -> tuple[Block, list[Prediction]]:
 
 def escape(text: str) -> str:
     """Text that stays text, on one line, in Markdown."""
-    return _MARKDOWN.sub(lambda mark: "\\" + mark.group(), " ".join(text.split()))
+    return _MARKDOWN.sub(lambda mark: "\\" + mark.group(), " ".join(one_line(text).split()))
 
 
 def _split(split: Split) -> str:
