@@ -26,7 +26,7 @@ def serve(
         with listen(settings.server.host, settings.server.port) as listener:
             if settings.library:
                 with err.status("Opening the library. A new file is indexed first."):
-                    wait_for(checker.pipeline.sources())
+                    wait_for(checker.pipeline.require_sources(None))
             address, bound_port = listener.getsockname()[:2]
             shown = f"[{address}]" if ":" in address else address
             err.print(

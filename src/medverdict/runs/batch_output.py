@@ -95,7 +95,7 @@ class BatchOutput:
 
 @contextlib.contextmanager
 def open_output(path: Path, source: Path, home: Path) -> Iterator[BatchOutput]:
-    journal_path = path.with_name(f"{path.name}.resume")
+    journal_path = Path(f"{path}.resume")
     try:
         _refuse_to_destroy(path, source)
         _refuse_to_destroy(journal_path, source)
@@ -137,7 +137,7 @@ def _refuse_to_destroy(path: Path, source: Path) -> None:
 def _gather(path: Path, journal_path: Path) -> dict[str, int]:
     """Put every completed result into a new journal, which replaces the old one in a single step."""
     finished: dict[str, int] = {}
-    fresh = path.with_name(f"{path.name}.resume.new")
+    fresh = Path(f"{journal_path}.new")
     with fresh.open("wb") as journal:
         # Removing the output is how a user starts afresh.
         for earlier in (path, journal_path) if path.exists() else ():

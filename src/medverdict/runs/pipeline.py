@@ -57,7 +57,10 @@ class ClaimPipeline:
     @on_process_loop
     async def require_sources(self, names: list[str] | None) -> None:
         """Open the library, and raise `BadInputError` where a search would have no source."""
-        await self.sources()
+        sources = await self.sources()
+        from medverdict.graphs.claim import _prepare
+
+        await _prepare(sources, names)
 
     @on_process_loop
     async def load_models(self) -> None:

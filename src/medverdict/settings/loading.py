@@ -65,7 +65,13 @@ def _apply(base: Settings, given: list[_Given]) -> Settings:
     # Starting from every value keeps a group's other defaults, which may differ from its class's.
     values = base.model_dump()
     for key, value, origin in given:
-        group = _group_holding(base, key, origin)
+        group, current = _look_up(base, key, origin)
+        if isinstance(current, BaseModel):
+            if value == {}:
+                continue
+            example = ".".join((*key, next(iter(type(current).model_fields))))
+            message = f"{'.'.join(key)} (from {origin}) is a group of settings. Set a key, such as {example}."
+            raise BadInputError(message, code="bad_setting")
         target = values
         for name in key[:-1]:
             target = target.setdefault(name, {})
@@ -79,23 +85,20 @@ def _apply(base: Settings, given: list[_Given]) -> Settings:
         raise BadInputError(_describe(error, given), code="bad_setting") from None
 
 
-def _group_holding(settings: Settings, key: Key, origin: str) -> object:
+def _look_up(settings: Settings, key: Key, origin: str) -> tuple[object, object]:
+    """The group that holds a key, and the key's value in it."""
     group: object = None
     value: object = settings
     for depth, name in enumerate(key):
         if isinstance(value, Mapping):
-            return value  # its keys are the user's own
+            return value, None  # its keys are the user's own
         known = list(type(value).model_fields) if isinstance(value, BaseModel) else []
         if name not in known:
             close = difflib.get_close_matches(name, known, n=1)
             hint = f" Did you mean {'.'.join((*key[:depth], close[0]))}?" if close else ""
             raise BadInputError(f"Unknown setting {'.'.join(key)} (from {origin}).{hint}", code="bad_setting")
         group, value = value, getattr(value, name)
-    if isinstance(value, BaseModel):
-        example = ".".join((*key, next(iter(type(value).model_fields))))
-        message = f"{'.'.join(key)} (from {origin}) is a group of settings. Set its keys, such as {example}."
-        raise BadInputError(message, code="bad_setting")
-    return group
+    return group, value
 
 
 def _describe(error: ValidationError, given: list[_Given]) -> str:
@@ -123,7 +126,7 @@ def _flatten(values: Mapping[str, Any], origin: str, group: Key = ()) -> Iterato
     for name, value in values.items():
         if isinstance(value, BaseModel):
             value = value.model_dump()
-        if isinstance(value, Mapping):
+        if isinstance(value, Mapping) and value:
             yield from _flatten(value, origin, (*group, name))
         else:
             yield _Given((*group, name), value, origin)
