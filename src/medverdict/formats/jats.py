@@ -32,7 +32,7 @@ _NOT_TEXT = frozenset(
 _EMPTY_BRACKETS = re.compile(
     r"\s*(?:\[[\s,;–−-]*\]|\((?:[\s,;–−-]|see|and|e\.g\.|Fig(?:ure)?s?\.?|Tables?)*\))"
 )
-_SPACE_BEFORE_STOP = re.compile(r"\s+(?=[,.;](?:\s|$))")
+_SPACE_BEFORE_STOP = re.compile(r"\s+(?=[,.;](?:\s|$)|\))")
 _TYPES = {
     "review-article": "Review",
     "systematic-review": "Systematic Review",

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 from urllib.parse import quote_plus
 
 import httpx2
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential_jitter
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential, wait_random
 
 from medverdict.net.cache import ReplyCache
 from medverdict.net.errors import RequestError, hide_credentials, status_error
@@ -23,7 +23,7 @@ T = TypeVar("T")
 MAX_REPLY_BYTES = 32 << 20
 _MAX_MESSAGE = 240
 _CONNECT_SECONDS = 5.0
-_backoff = wait_exponential_jitter(initial=0.25, max=4, jitter=0.25)
+_backoff = wait_exponential(multiplier=0.25, max=4) + wait_random(0, 0.25)
 
 
 class Network:

@@ -47,7 +47,7 @@ class JinaSettings(SourceSettings):
 
 
 class PluginSettings(SourceSettings):
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = Field(default_factory=dict)
     """The plug-in's own settings."""
 
 
@@ -66,6 +66,6 @@ class SourcesSettings(Group):
     arxiv: SourceSettings = SourceSettings()
     tavily: TavilySettings = TavilySettings()
     jina: JinaSettings = JinaSettings()
-    plugins: dict[str, PluginSettings] = {}
+    plugins: dict[str, PluginSettings] = Field(default_factory=dict)
     """Settings of installed plug-in sources, by name."""
     cache: CacheSettings = CacheSettings()

@@ -19,11 +19,13 @@ _TITLE = re.compile(r"[\"“]([^\"“”]{10,300})[\"”]|(?<!\w)['‘]([^'‘�
 _NAME = r"[A-Z][\w'’-]+"
 _FULL_NAME = rf"(?:(?:{_NAME}|[A-Z]\.) ){{0,2}}({_NAME})"
 _AUTHOR = re.compile(
-    rf"({_NAME}) (?:et al\b|and colleagues)|(?:paper|preprint|article|study|authored|written|published) by {_FULL_NAME}"
+    rf"({_NAME}) (?:et al\b|and colleagues)"
+    rf"|(?:paper|preprint|article|study|authored|written|published) by {_FULL_NAME}"
     rf"|{_FULL_NAME} (?:wrote|(?:co-?)?authored|published|is (?:an?|the)(?: \w+)? (?:co-?)?author)"
 )
 _TOPIC = re.compile(
-    r"\b(?:arxiv|preprints?|papers? (?:by|titled|entitled|called)|authored|authors? of|(?:machine|deep) learning"
+    r"\b(?:arxiv|preprints?|papers? (?:by|titled|entitled|called)|authored|authors? of"
+    r"|(?:machine|deep) learning"
     r"|neural networks?|language models?|artificial intelligence|(?-i:AI|LLMs?)|algorithms?|chatgpt|gpt-?\d"
     r"|transformers?|computational|simulations?|mathematical model\w*|alphafold)\b",
     re.IGNORECASE,

@@ -136,10 +136,7 @@ def _findings(measure: dict[str, Any]) -> Iterator[str]:
             if values:
                 rows.append(f"{name}{f' ({details})' if details else ''}: {'; '.join(values)}")
     # A figure quoted without its test would make a chance difference look like an effect.
-    if len(rows) == 1:
-        lines = ["; ".join(rows + tests)]
-    else:
-        lines = rows + [f"{outcome}: {test}" for test in tests]
+    lines = ["; ".join(rows + tests)] if len(rows) == 1 else rows + [f"{outcome}: {test}" for test in tests]
     yield from (one_line(line) + "." for line in lines)
 
 

@@ -1,5 +1,6 @@
 """Europe PMC: abstracts, preprints and open-access full text."""
 
+import contextlib
 import json
 import re
 from typing import Any
@@ -51,7 +52,30 @@ class EuropePMC:
             text += f" AND {_REVIEWS}"
         if days := date_range(query):
             text += f" AND FIRST_PDATE:[{days[0]} TO {days[1]}]"
-        return await self._search(text, query.limit)
+        hits = await self._search(text, query.limit)
+        # The preprint stands if its journal version cannot be had.
+        with contextlib.suppress(RequestError):
+            await self._add_journal_versions(hits)
+        return hits
+
+    async def _add_journal_versions(self, hits: Hits) -> None:
+        """Puts each before its preprint, since it may not match the query itself."""
+        found = {paper.id for paper in hits.documents}
+        preprints = {
+            version: paper
+            for paper in hits.documents
+            if "preprint" in paper.flags
+            for version in paper.versions
+            if re.fullmatch(r"pmid:\d+", version) and version not in found
+        }
+        if not preprints:
+            return
+        wanted = " OR ".join(version.replace("pmid:", "EXT_ID:") for version in preprints)
+        journal = await self._search(f"({wanted}) AND SRC:MED", len(preprints))
+        hits.readable += journal.readable
+        for paper in journal.documents:
+            if paper.id in preprints:
+                hits.documents.insert(hits.documents.index(preprints[paper.id]), paper)
 
     async def lookup(self, reference: str) -> Document | None:
         scheme, _, value = reference.lower().partition(":")

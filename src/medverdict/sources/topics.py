@@ -13,7 +13,8 @@ _PEOPLE = re.compile(
     r"\b(?:patients?|people|adults?|children|infants?|women|men|trials?|mortality|survival)\b", re.IGNORECASE
 )
 _TREATING = re.compile(
-    r"\b(?:treat\w*|therap\w+|prevent\w*|cur(?:e[sd]?|ing)|reduc\w+|lower(?:s|ed|ing)?|improv\w+|reliev\w+"
+    r"\b(?:treat\w*|therap\w+|prevent\w*|cur(?:e[sd]?|ing)|reduc\w+|decreas\w+"
+    r"|lower(?:s|ed|ing)?|improv\w+|reliev\w+"
     r"|(?:in)?effective|efficac\w+|protects?|shortens?|prolongs?|extends?|slows?|helps?|eases?|works?"
     r"|placebo|trials?|vaccin\w+|superior)\b",
     re.IGNORECASE,

@@ -195,7 +195,7 @@ def _rows(file: str) -> list[tuple[str, ...]]:
 def _spellings() -> tuple[dict[str, str], dict[str, str]]:
     """British to American, and American to British."""
     pairs = _rows("spellings.txt")
-    return {british: american for american, british in pairs}, {us: british for us, british in pairs}
+    return {pair[1]: pair[0] for pair in pairs}, {pair[0]: pair[1] for pair in pairs}
 
 
 @cache

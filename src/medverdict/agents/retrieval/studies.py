@@ -48,13 +48,20 @@ class Studies(NamedTuple):
     excluded: list[Excluded]
 
 
-def merge_studies(documents: Sequence[Document], options: Options | None = None) -> Studies:
-    """One document for each study, at the place of its first copy. Ids in the result are unique."""
+def merge_studies(
+    documents: Sequence[Document], options: Options | None = None, *, searched: bool = False
+) -> Studies:
+    """One document for each study, at the place of its first copy. Ids in the result are unique.
+
+    Searches find one record again and again, so `searched` copies merge without a word. A given document
+    that repeats another is listed.
+    """
     options = options or Options()
     unwanted = {name.lower() for name in options.exclude_documents}
     named = {name.lower() for doc in documents if isinstance(doc, RetractionNotice) for name in doc.retracts}
     flagged = [_with_flags(document, named) for document in documents]
-    papers = _with_unique_ids(_join_copies(copies) for copies in _groups(flagged, _same_records(flagged)))
+    copy_groups = _groups(flagged, _same_records(flagged, searched))
+    papers = _with_unique_ids(_join_copies(copies, searched) for copies in copy_groups)
     notices = [paper for paper in papers if _is_notice(paper)]
     papers = [paper for paper in papers if not _is_notice(paper)]
     # A copy's own id may be gone after merging.
@@ -62,7 +69,7 @@ def merge_studies(documents: Sequence[Document], options: Options | None = None)
     studies = Studies([], [])
     for versions in _groups(papers, _same_works(papers)):
         if not any(unwanted & {paper.id.lower(), *identifiers(paper)} for paper in versions):
-            _choose_version(versions, options, studies)
+            _choose_version(versions, options, studies, searched)
     studies.excluded.extend(Excluded(notice, "retraction notice") for notice in notices)
     return studies
 
@@ -76,7 +83,7 @@ def identifiers(document: Document) -> set[str]:
     return found
 
 
-def _choose_version(versions: list[Document], options: Options, studies: Studies) -> None:
+def _choose_version(versions: list[Document], options: Options, studies: Studies, searched: bool) -> None:
     versions = sorted(versions, key=_authority, reverse=True)
     # A retraction takes earlier versions with it, but a withdrawn preprint does not take the journal's.
     work_retracted = "retracted" in versions[0].flags
@@ -101,7 +108,7 @@ def _choose_version(versions: list[Document], options: Options, studies: Studies
             what = "preprint" if "preprint" in paper.flags else "version"
             studies.excluded.append(Excluded(paper, f"{what} superseded by {kept.id}"))
         else:
-            kept = _with_text_of(kept, paper)
+            kept = _with_text_of(kept, paper, searched)
             studies.excluded.append(Excluded(paper, f"duplicate of {kept.id}"))
     if kept:
         studies.kept.append(kept)
@@ -172,18 +179,14 @@ def _sharing_a_key(keys: Iterable[Iterable[str]]) -> Iterator[tuple[int, int]]:
         yield from ((first.setdefault(key, index), index) for key in own if key)
 
 
-def _same_records(documents: Sequence[Document]) -> Iterator[tuple[int, int]]:
+def _same_records(documents: Sequence[Document], searched: bool) -> Iterator[tuple[int, int]]:
     """Copies of one record. A bare id such as "12" means something only within its source."""
     return _sharing_a_key(
         {*identifiers(document), f"{document.source}\n{document.id}"}
-        if _was_searched(document)
+        if searched
         else {f"\n{document.id}"}  # given documents are merged later, where it is reported
         for document in documents
     )
-
-
-def _was_searched(document: Document) -> bool:
-    return document.source not in (None, "given")
 
 
 def _same_works(papers: Sequence[Document]) -> Iterator[tuple[int, int]]:
@@ -238,7 +241,7 @@ def _first_author(paper: Document) -> set[str]:
     return {name for author in paper.authors[:1] for name in words(author) if len(name) > 2}
 
 
-def _join_copies(copies: list[Document]) -> Document:
+def _join_copies(copies: list[Document], searched: bool) -> Document:
     """The fullest copy, with what only the others know."""
     if len(copies) == 1:
         return copies[0]
@@ -250,16 +253,16 @@ def _join_copies(copies: list[Document]) -> Document:
             missing[name] = list(dict.fromkeys([*getattr(paper, name), *getattr(copy, name)]))
         if copy.id.startswith("pmid:"):
             missing["id"] = copy.id
-        paper = _with_text_of(paper.model_copy(update=missing), copy)
+        paper = _with_text_of(paper.model_copy(update=missing), copy, searched)
     return paper
 
 
-def _with_text_of(paper: Document, copy: Document) -> Document:
+def _with_text_of(paper: Document, copy: Document, searched: bool) -> Document:
     """Keeps a copy's text where it is another passage of the paper, not the same abstract again."""
     known = words(" ".join([paper.text, *(section.text for section in paper.sections)]))
     own = words(copy.text)
     # Services format one abstract differently, while a user's passages can differ by a single "not".
-    if _was_searched(copy):
+    if searched:
         repeats = len(set(own) - set(known)) <= 0.2 * len(set(own))
     else:
         repeats = " ".join(own) in " ".join(known)

@@ -27,7 +27,7 @@ class Answer:
 async def ask(source: Source, query: Query, seconds: float) -> Answer:
     try:
         hits = await in_time(source, source.search(query), seconds)
-        documents = [stamped(document, source) for document in hits.documents[: query.limit]]
+        documents = [stamped(document, source) for document in hits.documents]
         search = Search(
             source=source.name,
             query=hits.query,

@@ -112,7 +112,7 @@ class _Nodes:
             planned = [steps[0], reviews, *steps[1:]] if is_clinical(query.text) else steps
             pending[name] = planned[:coins]
             held = [step for step in planned[coins:] if not step.reviews_only]
-            # With fewer steps allowed than there are, the loosest is kept: it is the one that finds something.
+            # With fewer steps allowed than there are, the loosest is kept: it finds the most.
             allowed = self._settings.max_loosening_steps
             looser[name] = (
                 held if len(held) <= allowed else [*held[: allowed - 1], held[-1]] if allowed else []
@@ -167,7 +167,9 @@ class _Nodes:
     async def merge(self, state: SearchState) -> SearchOutput:
         answers, lookups = state["answers"], state.get("lookups", [])
         cited = [lookup.document for lookup in lookups if lookup.document]
-        studies = await asyncio.to_thread(merge_studies, cited + _best_first(answers), state["options"])
+        studies = await asyncio.to_thread(
+            merge_studies, cited + _best_first(answers), state["options"], searched=True
+        )
         searches = [answer.search for answer in answers] + [s for lookup in lookups for s in lookup.searches]
         return {
             "documents": studies.kept,
