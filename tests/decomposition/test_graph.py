@@ -131,9 +131,10 @@ def test_keep_whole():
 
 
 PIECES = """
-    and and or but nor not neither either both only also it they is are does can has that which if while so than
-    velotrin statins lowers reduce causes prevented safe gout strokes lung cancer risk of in with to the a B 20%
-    , , , ; : . ? ! ( ) [ ] " “ - • 1) 2) #tag @me 😱 α PMID:12 10.1000/x http://a.b it's don't myth people say
+    and and or but nor not neither either both only also it they is are does can has that which if
+    while so than velotrin statins lowers reduce causes prevented safe gout strokes lung cancer risk
+    of in with to the a B 20% , , , ; : . ? ! ( ) [ ] " “ - • 1) 2) #tag @me 😱 α PMID:12 10.1000/x
+    http://a.b it's don't myth people say
 """
 
 

@@ -44,7 +44,10 @@ def resolve(tokens: Sequence[str], previous: Clause | None) -> list[str]:
         return [*tokens[: clause.start], *owned, *tokens[clause.start + 1 :]]
     if _refers_back(clause):
         antecedent = _antecedent(previous, subject)
-        return [*tokens[: clause.start], *(antecedent or clause.subject), *tokens[clause.end :]]
+        # The setting of "In mice, X works. It also ..." holds for both.
+        inherits = antecedent and not clause.start and previous.words[0] in ("in", "among")
+        opening = previous.tokens[: previous.start] if inherits else tokens[: clause.start]
+        return [*opening, *(antecedent or clause.subject), *tokens[clause.end :]]
     if words[clause.complement :] in (["it"], ["them"]) and (thing := plain_object(previous)):
         return [*tokens[:-1], *thing]
     return tokens

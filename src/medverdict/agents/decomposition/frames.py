@@ -2,6 +2,7 @@
 
 import re
 
+from medverdict.agents.decomposition.split_words import PEOPLE
 from medverdict.text.clauses import parse
 from medverdict.text.tokens import tokenize
 
@@ -31,6 +32,10 @@ _DOUBTING = re.compile(
 _REPORTED = re.compile(
     rf"(?P<frame>(?:[\w'’-]+ ){{0,4}}?(?:{_SPEAKERS})(?:['’]ve)? (?:[\w'’-]+ ){{0,4}}?(?:{_SAYING})"
     r"(?: (?:online|somewhere|recently|on \w+))?)(?P<that> that|[,:])? (?P<claim>.+)",
+    re.IGNORECASE,
+)
+_SETTING = re.compile(
+    rf"\b(?:in|on) (?P<group>(?:\w+ )?(?:{'|'.join(sorted(PEOPLE))}))\b|\b(?:animal|mouse|rat|rodent) ",
     re.IGNORECASE,
 )
 _AFFIRMED = re.compile(
@@ -70,6 +75,10 @@ _DENIED = re.compile(
     rf"|(?P<before>.+?)(?:,| -| —|;) (?:but )?(?:that|this|which) is {_FALSE}",
     re.IGNORECASE,
 )
+_MISTAKEN = re.compile(
+    r"(?:\w+ ){1,3}(?:wrongly|falsely|mistakenly) (?:believes?|thinks?|claims?|says?)(?: that)? (.+)",
+    re.IGNORECASE,
+)
 _DENIES_PREVIOUS = re.compile(rf"(?:but )?(?:(?:that|this|it) is )?(?:{_FALSE}|myth)", re.IGNORECASE)
 
 
@@ -84,6 +93,8 @@ def denied_claim(text: str) -> str | None:
     """The X of "it is a myth that X"."""
     match = _DENIED.fullmatch(text)
     claim = match and (match["claim"] or match["named"] or match["before"])
+    if mistaken := _MISTAKEN.fullmatch(text):
+        claim = mistaken[1]
     return claim if claim and parse(tokenize(claim)) else None
 
 
@@ -106,7 +117,12 @@ def _inside(text: str) -> str | None:
     lead = re.split(rf"\b(?:{_SPEAKERS})\b", match["frame"], maxsplit=1, flags=re.IGNORECASE)[0]
     if re.search(r"\b(?:and|but|is|are|who|that)\b", lead) or re.search(r"\b(?:who|but)\b", match["frame"]):
         return None
-    return match["claim"] if _is_clause(match["claim"].strip('"“”')) else None
+    if not _is_clause(match["claim"].strip('"“”')):
+        return None
+    # "Studies in mice show that X" claims X for mice only.
+    if setting := _SETTING.search(match["frame"]):
+        return f"in {setting['group'] or 'animals'}, {match['claim']}"
+    return match["claim"]
 
 
 def _is_clause(text: str) -> bool:

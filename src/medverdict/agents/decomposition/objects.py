@@ -186,6 +186,10 @@ def _operator(clause: Clause, start: int, found: NounList, alternatives: bool) -
         return None if negative else "and"
     if negative:
         return "and"
+    # "Is X good or bad?" asks which; as an OR, it would be supported either way.
+    described = {item[-1] for item in found.items}
+    if described & lists.FAVOURABLE and described & lists.UNFAVOURABLE:
+        return None
     if found.choice or alternatives:
         return "or"
     # "prevents A or B" asserts both; "is caused by A or B" may mean either.

@@ -96,3 +96,5 @@ CONTRASTS = word_set("""
     red white green black high low male female adult total primary secondary mental physical
 """)
 ACTIVITIES = word_set("exercise smoking yoga meditation sleep walking running fasting acupuncture surgery")
+FAVOURABLE = word_set("good safe healthy helpful beneficial effective harmless useful better")
+UNFAVOURABLE = word_set("bad unsafe dangerous unhealthy harmful ineffective risky toxic useless worse")

@@ -9,7 +9,7 @@ from medverdict.agents.decomposition.objects import split_objects
 from medverdict.agents.decomposition.predicates import split_predicates
 from medverdict.agents.decomposition.subjects import split_subjects
 from medverdict.agents.decomposition.topics import is_condition
-from medverdict.agents.decomposition.tree import Group, Not, Operator, Statement, Term, negated
+from medverdict.agents.decomposition.tree import Group, Not, Operator, Statement, Term, negated, statements
 from medverdict.text import grammar_words as grammar
 from medverdict.text import verbs
 from medverdict.text import word_classes as classes
@@ -67,6 +67,9 @@ class SentenceSplitter:
         )
         left, right = self._sides(boundary, opening)
         terms = [self._sentence(join(side), alternatives, operator) for side in (left, right)]
+        # "They say that X cures Y, but it does not" asserts only the denial.
+        if operator == "and" and isinstance(terms[1], Not) and _wording(terms[0]) == _wording(terms[1]):
+            return terms[1]
         return Group(operator, terms)
 
     @staticmethod
@@ -153,6 +156,10 @@ class SentenceSplitter:
             if subject_first:
                 break
         return Statement(tokens)
+
+
+def _wording(term: Term) -> list[str]:
+    return [join(statement.tokens).lower() for statement in statements(term)]
 
 
 def _as_well_as(tokens: list[str]) -> list[str]:

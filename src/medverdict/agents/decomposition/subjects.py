@@ -9,11 +9,13 @@ from medverdict.text import word_classes as classes
 from medverdict.text.clauses import Clause, has_subclause
 from medverdict.text.tokens import article_for, lowered, mid_sentence
 
+_OPENS_MODIFIER = grammar.PREPOSITIONS | {"like", "including", "containing", "using", "following"}
+
 
 def split_subjects(clause: Clause, *, alternatives: bool) -> Split | None:
     subject = clause.words[clause.start : clause.end]
     predicate = clause.words[clause.end :]
-    if has_subclause(subject) or grammar.PREPOSITIONS.intersection(subject):
+    if has_subclause(subject) or _OPENS_MODIFIER.intersection(subject):
         return None
     if subject[-1] == "," and "not" not in subject:
         return None

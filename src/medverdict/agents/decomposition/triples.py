@@ -118,7 +118,7 @@ def _object_start(clause: Clause) -> int:
 def _outcome(tokens: Sequence[str]) -> str:
     """The thing affected, without "the risk of", amounts, populations and conditions."""
     words = [token.lower() for token in tokens]
-    end = setting_start(words)
+    end = 0 if words[:1] == ["that"] else setting_start(words)
     listed = not {"and", "or"}.isdisjoint(words)
     for index in range(1, end):
         if words[index] == "," and listed:
