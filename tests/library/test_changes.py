@@ -87,6 +87,12 @@ def test_a_notice_retracts_the_paper_it_names_whichever_comes_first(library, bas
     assert (library["pmid:1"].flags, library["pmid:2"].flags) == (["retracted"], [])
 
 
+def test_a_notice_in_an_update_file_retracts_its_paper(library, baseline, tmp_path):
+    link = '<CommentsCorrections RefType="RetractionOf"><PMID>2</PMID></CommentsCorrections>'
+    library.add(baseline, pubmed_file(tmp_path / "update.xml", article(9, "Withdrawn.", links=link)))
+    assert (library["pmid:1"].flags, library["pmid:2"].flags) == ([], ["retracted"])
+
+
 def test_a_poorer_record_erases_neither_a_retraction_nor_the_abstract(library, update, tmp_path):
     library.add(
         update, jsonl(tmp_path / "a.jsonl", {"pmid": 1, "title": "Mine"}, {"id": "x", "pmid": 1, "text": "x"})

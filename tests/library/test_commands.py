@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from typer.testing import CliRunner
@@ -33,7 +34,8 @@ def test_add_list_search_remove(run, papers):
     assert "papers.jsonl: line 3:" in added.stderr
     assert "1 file already in the library" in run("add", papers).stdout
     assert json.loads(run("list", "--json").stdout)["files"] == {str(papers): 2}
-    assert "1. a  [red]Velotrin [2J (2021)" in run("search", "blood", "pressure").stdout
+    shown = run("search", "blood", "pressure").stdout
+    assert re.match(r"1\. a +\[red\]Velotrin.*\(2021\)", shown) and "\x1b" not in shown
     assert "b [retracted]" in run("search", "velotrin").stdout
     assert run("remove", "a").stdout == "Removed 1 document.\n"
     assert [paper["id"] for paper in json.loads(run("search", "velotrin", "--json").stdout)] == ["b"]

@@ -93,6 +93,19 @@ def test_medline(read, name, encoding):
     assert bad.place == "line 19"
 
 
+def test_tags_survive_a_word_processor(read):
+    assert read("a.ris", RIS.replace("  - ", "\xa0\xa0– ")) == read("b.ris", RIS)
+    assert read("a.nbib", NBIB.replace("AB  - ", "AB\xa0\xa0– ")) == read("b.nbib", NBIB)
+
+
+def test_an_evidence_tables_own_columns(read):
+    one, two = read(
+        "a.csv", "PMID;Abstract;Design;Retracted\n3,0776994E+07;a;Cohort Study;yes\n１２;b;Case report;no\n"
+    )
+    assert (one.id, one.publication_types, one.flags) == ("pmid:30776994", ["Cohort Study"], ["retracted"])
+    assert (two.id, two.design, two.flags) == ("pmid:12", "case_report", [])
+
+
 def test_ris_takes_no_other_databases_number_for_a_pmid(read):
     paper, bad = read("a.ris", RIS, "utf-8-sig")
     assert (paper.id, paper.pmid, paper.year) == ("doi:10.1000/xyz", None, 2019)

@@ -42,6 +42,9 @@ SAVED = {
     "spaced.csv": CSV.replace("id,", "id, ").replace("1,", "1, "),
     "title.csv": "Claims to check, March\n\n" + CSV,
     "title-like-a-column.csv": "Claim\n" + CSV,
+    "stray-nul.csv": CSV.replace("helps.", "helps.\0"),
+    "fenced.csv": f"```csv\n{CSV}```\n",
+    "fenced.jsonl": f"```json\n{JSONL}```",
     "blank-rows.csv": CSV.replace("\n", "\n,\n\n"),
     "trailing-commas.csv": CSV.replace("\n", ",,\n"),
     "header-again.csv": CSV.replace("2,", "id,claim\n2,"),
@@ -71,6 +74,10 @@ def test_text_has_one_item_a_line(read):
 
 def test_a_comma_in_a_table_of_one_column_is_text(read):
     assert read("a.csv", "claim\nTea, hot, helps.\n") == [{"claim": "Tea, hot, helps."}]
+
+
+def test_a_title_that_reads_like_the_one_known_column_is_no_header(read):
+    assert read("a.csv", "Claim\nno;claim\n1;Tea\n") == [{"no": "1", "claim": "Tea"}]
 
 
 def test_a_row_with_too_many_cells_is_not_cut_short(read):

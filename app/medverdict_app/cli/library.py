@@ -1,7 +1,6 @@
 """`medverdict library`: build, inspect and search a library of your own papers."""
 
 import json
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +8,7 @@ import typer
 from rich.text import Text
 
 from medverdict.domain.errors import BadInputError
+from medverdict.reports.wording import one_line
 from medverdict_app.cli.common import ConfigOption, JsonOption, LibraryOption, OfflineOption, err, out
 
 if TYPE_CHECKING:
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 app = typer.Typer(no_args_is_help=True, help="Build, inspect and search a library of your own papers.")
 
 FolderOption = Annotated[Path | None, typer.Option("--library", help="The library's folder.")]
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 
 
 @app.command()
@@ -75,7 +73,7 @@ def list_library(
     snapshot = open_library(path, settings.home)
     if documents:
         for document in snapshot.documents():
-            print(json.dumps(_as_data(document)) if as_json else _one_line(_heading(document)))
+            print(json.dumps(_as_data(document)) if as_json else one_line(_heading(document)))
         return
     files, model, embedded = snapshot.files(), snapshot.vectors.model, count_embedded(snapshot)
     if as_json:
@@ -139,7 +137,7 @@ def search(
         return
     for rank, document in enumerate(found, 1):
         style = "bold red" if "retracted" in document.flags else "bold"
-        out.print(Text(f"{rank}. {_one_line(_heading(document))}", style), soft_wrap=True)
+        out.print(Text(f"{rank}. {one_line(_heading(document))}", style), soft_wrap=True)
         if body := document.text or next((section.text for section in document.sections), ""):
             _say(f"   {body[:200]}{'…' * (len(body) > 200)}")
     if not found:
@@ -164,7 +162,7 @@ def _add(folder: Path, paths: list[Path]) -> "Tally":
         task = bar.add_task("Reading", total=len(files))
 
         def show(file: Path, tally: "Tally") -> None:
-            description = _one_line(f"{file.name}: {_count(tally.documents, 'document')}")
+            description = one_line(f"{file.name}: {_count(tally.documents, 'document')}")
             bar.update(task, completed=places[file], description=description)
 
         return add_files(folder, files, _warn, show)
@@ -197,6 +195,7 @@ def _describe(tally: "Tally") -> str:
         "replaced": tally.replaced,
         "unchanged": tally.unchanged,
         "deleted": tally.deleted,
+        "with a title and no text": tally.title_only,
     }
     parts = [f"Added {_count(tally.added, 'document')} from {_count(tally.files_read, 'file')}"]
     parts += [f"{count:,} {what}" for what, count in counts.items() if count]
@@ -224,14 +223,9 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _one_line(text: str) -> str:
-    """A file's text must not move the cursor or recolour the terminal."""
-    return _CONTROL.sub(" ", text).encode(errors="replace").decode()
-
-
 def _say(text: str) -> None:
-    out.print(_one_line(text), soft_wrap=True)
+    out.print(one_line(text), soft_wrap=True)
 
 
 def _warn(text: str) -> None:
-    err.print(Text(_one_line(text), "yellow"), soft_wrap=True)
+    err.print(Text(one_line(text), "yellow"), soft_wrap=True)

@@ -7,11 +7,12 @@ from medverdict.domain.documents import Document, Flag
 from medverdict.formats.document_rows import find_year, natural_id
 from medverdict.formats.records import BadRecord, RetractionNotice
 
-MEDLINE_START = re.compile(r"^PMID- ", re.MULTILINE)
-RIS_START = re.compile(r"^TY {1,2}- ", re.MULTILINE)
+MEDLINE_START = re.compile(r"^PMID[-–]\s", re.MULTILINE)
+RIS_START = re.compile(r"^TY[ \xa0]{1,2}[-–]\s", re.MULTILINE)
 
-_MEDLINE_TAG = re.compile(r"(?=.{4}-)([A-Z][A-Z\d]{1,3}) *-(?: |$)")
-_RIS_TAG = re.compile(r"([A-Z][A-Z\d])(?:  -| -(?= |$))")
+# Pasting through a mail or word processor brings no-break spaces and dashes.
+_MEDLINE_TAG = re.compile(r"(?=.{4}[-–])([A-Z][A-Z\d]{1,3})\s*[-–](?:\s|$)")
+_RIS_TAG = re.compile(r"([A-Z][A-Z\d])(?:\s\s[-–]|\s[-–](?=\s|$))")
 _MEDLINE_FLAGS: dict[str, Flag] = {"RIN": "retracted", "ECI": "concern", "EIN": "erratum"}
 _PUBMED_URL = re.compile(r"(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)/(\d+)")
 _PMID = re.compile(r"\bPMID:? *(\d+)")

@@ -3,11 +3,11 @@
 import hashlib
 import json
 import re
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from medverdict.domain.documents import Document
+from medverdict.domain.documents import Design, Document
 from medverdict.formats.records import BadRecord
 from medverdict.formats.tables import Row
 
@@ -32,6 +32,7 @@ _NO_VALUE = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "no
 _YEAR = re.compile(r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)")
 _PMID = re.compile(r"(?:pmid:?\s*|https?://pubmed\.ncbi\.nlm\.nih\.gov/)?(\d+)(?:[.,]0+|/)?", re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(r"\d{1,3}([,.'\s]\d{3})+")
+_EXPONENT = re.compile(r"(\d)[.,](\d+)E\+(\d\d?)", re.IGNORECASE)
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -90,7 +91,20 @@ def _tidy(given: dict[str, Any]) -> dict[str, Any]:
     for name in _LISTS:
         if isinstance(fields.get(name), str):
             fields[name] = _items(fields[name])
+    _read_own_columns(fields)
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def _read_own_columns(fields: dict[str, Any]) -> None:
+    """An evidence table often has a "design" in its author's words, and a yes-or-no "retracted"."""
+    if isinstance(design := fields.get("design"), str):
+        name = design.lower().replace(" ", "_")
+        fields["design"] = name if name in get_args(Design) else None
+        if fields["design"] is None:
+            fields.setdefault("publication_types", [design])
+    flags = fields.get("flags") or []
+    if str(fields.get("retracted")).lower() in ("true", "yes", "y", "1", "x") and isinstance(flags, list):
+        fields["flags"] = [*(flag for flag in flags if flag != "retracted"), "retracted"]
 
 
 def _clean(value: Any) -> Any:
@@ -104,8 +118,11 @@ def _clean(value: Any) -> Any:
 
 
 def _digits(value: object) -> str:
-    """A spreadsheet may show a year or an id as "2,019"."""
+    """A spreadsheet may show a year or an id as "2,019" or "2.019E+03"."""
     text = str(value)
+    # With fewer digits than its size needs, as in "3.08E+07", the number was rounded and is lost.
+    if (found := _EXPONENT.fullmatch(text)) and len(found[2]) == int(found[3]):
+        return found[1] + found[2]
     return re.sub(r"\D", "", text) if _GROUPED_NUMBER.fullmatch(text) else text
 
 
@@ -121,7 +138,7 @@ def _pmid(value: object) -> str | None:
     if value is None or str(value).lower() in _NO_VALUE:
         return None
     if found := _PMID.fullmatch(_digits(value)):
-        return found.group(1)
+        return str(int(found.group(1)))
     raise ValueError(f"pmid: {str(value)[:40]!r} is not a PubMed id")
 
 

@@ -58,7 +58,7 @@ def read_lines(path: Path, longest: int = -1) -> Generator[str, None, None]:
     with open_binary(path) as stream:
         head = cast(io.BufferedReader, stream).peek(4096)[:4096]
         encoding = _wide_encoding(head)
-        if encoding is None and (b"\0" in head or head.startswith(b"%PDF-")):
+        if encoding is None and _is_binary(head):
             raise BadInputError(f"{path}: this is not a text file.")
         errors = "replace" if encoding else "surrogateescape"
         with io.TextIOWrapper(stream, encoding or "utf-8", errors) as text:
@@ -68,11 +68,17 @@ def read_lines(path: Path, longest: int = -1) -> Generator[str, None, None]:
                     line = line.lstrip("\ufeff")
                     if _UNDECODED.search(line):
                         line = line.translate(_WINDOWS_1252)
-                yield line
+                yield line.replace("\0", "")
 
 
 def read_text(path: Path) -> str:
     return "".join(read_lines(path))
+
+
+def _is_binary(head: bytes) -> bool:
+    """Exports leave the odd NUL or Ctrl-Z in text, so one such byte is no proof."""
+    controls = len(re.findall(rb"[\x00-\x08\x0e-\x1a]", head))
+    return head.startswith(b"%PDF-") or controls > max(2, len(head) / 50)
 
 
 def _wide_encoding(head: bytes) -> str | None:

@@ -75,7 +75,8 @@ def _parse(path: Path, html: str) -> Any:
     except lxml.etree.ParserError:
         raise BadInputError(f"{path}: it has no text.") from None
     lxml.etree.strip_elements(page, *_NOT_TEXT, with_tail=False)
-    for raised in list(page.iter("sup")):
+    superscripts: list[Any] = list(page.iter("sup"))
+    for raised in superscripts:
         # A linked superscript is a citation. Any other is kept, so that 10^6 does not become 106.
         is_citation = raised.find(".//a") is not None or raised.getparent().tag == "a"
         text = "" if is_citation or not _text(raised) else superscript(_text_before(raised), _text(raised))

@@ -7,8 +7,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-import pypdfium2
-import pypdfium2.raw
+import pypdfium2  # type: ignore[import-untyped]
 
 from medverdict.domain.errors import BadInputError
 from medverdict.formats.files import open_binary

@@ -25,6 +25,8 @@ _DELIMITERS = ",\t;|"
 # How far down a header row is looked for.
 _HEAD = 50
 _JSON_START = re.compile(r'\s*(\{\s*("|$)|\[\s*([{"\]]|$))')
+# What is left around a table that was copied from a chat or a README.
+_CODE_FENCE = re.compile(r"```(?:csv|tsv|jsonl?|te?xt)?\s*")
 # Pasted text brings raw tabs into strings.
 _JSON = json.JSONDecoder(strict=False)
 
@@ -52,7 +54,7 @@ def read_rows(path: Path, expected: Collection[str]) -> Iterator[Row | BadRecord
         return
     if suffix in (".xls", ".ods", ".numbers"):
         raise BadInputError(f"{path}: {suffix} files are not read; save it as .xlsx or CSV.")
-    rest = read_lines(path)
+    rest = (line if not _CODE_FENCE.fullmatch(line) else "\n" for line in read_lines(path))
     head = _through_first_lines(rest)
     lines = chain(head, rest)
     filled = [line for line in head if line.strip()]
@@ -64,7 +66,7 @@ def read_rows(path: Path, expected: Collection[str]) -> Iterator[Row | BadRecord
         delimiter = _choose_delimiter(head, names)
         if delimiter is None:
             raise _no_header(path, names, filled[0])
-        header = max(head, key=lambda line: _matches(("", line.replace('"', "").split(delimiter)), names))
+        header = max(head, key=lambda line: _likeness(("", line.replace('"', "").split(delimiter)), names))
         rows = split_rows(lines, delimiter, trim=delimiter in header)
         yield from _table_rows(rows, names, delimiter)
     else:
@@ -152,13 +154,16 @@ def _json_row(place: str, value: object) -> Row | BadRecord:
     return BadRecord(place, "expected a JSON object or a string")
 
 
-def _matches(row: _Cells | BadRecord, names: Collection[str]) -> int:
-    return 0 if isinstance(row, BadRecord) else len({_field_name(cell) for cell in row[1]} & set(names))
+def _likeness(row: _Cells | BadRecord, names: Collection[str]) -> tuple[int, ...]:
+    """How like a header a row is: by its known names, then by its width. Empty where it has none."""
+    cells = set() if isinstance(row, BadRecord) else {_field_name(cell[:80]) for cell in row[1]} - {""}
+    known = len(cells.intersection(names))
+    return (known, len(cells)) if known else ()
 
 
 def _choose_delimiter(head: list[str], names: Collection[str]) -> str | None:
     matches = {
-        delimiter: max((_matches(row, names) for row in split_rows(head, delimiter)), default=0)
+        delimiter: max((_likeness(row, names) for row in split_rows(head, delimiter)), default=())
         for delimiter in _DELIMITERS
     }
     best = max(matches, key=matches.__getitem__)
@@ -170,7 +175,7 @@ def _table_rows(
 ) -> Iterator[Row | BadRecord]:
     filled = (row for row in rows if isinstance(row, BadRecord) or any(cell.strip() for cell in row[1]))
     head = list(islice(filled, _HEAD))
-    found = max(head, key=lambda row: _matches(row, names))
+    found = max(head, key=lambda row: _likeness(row, names))
     assert not isinstance(found, BadRecord)
     header = [_field_name(cell) for cell in found[1]]
     for row in chain(head[head.index(found) + 1 :], filled):
@@ -206,7 +211,7 @@ def _workbook_rows(path: Path, names: Collection[str]) -> Iterator[Row | BadReco
                 rows = _sheet_cells(sheet, f"sheet {sheet.title}, " if len(sheets) > 1 else "")
                 head = list(islice(rows, _HEAD))
                 first_row = first_row or (", ".join(head[0][1]) if head else "")
-                if any(_matches(row, names) for row in head):
+                if any(_likeness(row, names) for row in head):
                     found = True
                     yield from _table_rows(chain(head, rows), names, None)
         except (zipfile.BadZipFile, KeyError, SyntaxError, TypeError, ValueError):

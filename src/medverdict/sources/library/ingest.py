@@ -22,12 +22,13 @@ _PUBMED_FILE = re.compile(r"pubmed\d+n\d+\.xml")
 
 @dataclass
 class Tally:
-    """What an add did. The first five count documents."""
+    """What an add did. Fields that do not start with "files" count records."""
 
     added: int = 0
     replaced: int = 0
     unchanged: int = 0
     deleted: int = 0
+    title_only: int = 0
     bad_records: int = 0
     files_read: int = 0
     files_known: int = 0
@@ -167,6 +168,7 @@ class _Ingest:
             return
         else:
             self.tally.replaced += 1
+        self.tally.title_only += not (document.text or document.sections)
         self._writer.put(document, origin, replace=stored is not None)
 
 
