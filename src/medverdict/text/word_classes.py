@@ -12,7 +12,8 @@ _COINED_ADJECTIVE = re.compile(r"[a-z-]{3,}(?:ic|ical|ive|ous|able|ible|ful|less
 @lru_cache(maxsize=50_000)
 def lemmas(word: str) -> dict[str, tuple[str, ...]]:
     """The dictionary forms of a word, by class: NOUN, VERB, ADJ, ADV. Empty for an unknown word."""
-    import lemminflect  # Slow to import, and most callers of this package never need it.
+    # Slow to import, and most callers of this package never need it.
+    import lemminflect  # type: ignore[import-untyped]
 
     return dict(lemminflect.getAllLemmas(word))
 
