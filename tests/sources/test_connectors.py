@@ -109,6 +109,7 @@ async def test_europe_pmc_reads_core_records(services, source, recorded):
     hits = await source("europepmc").search(Query("", QUERY.concepts, limit=25, **WINDOW))
     params = services.requests[0].params
     assert (params["resultType"], params["format"], "sort" in params) == ("core", "json", False)
+    assert 'TITLE_ABS:"heart attack")' in params["query"]
     assert params["query"].endswith("AND FIRST_PDATE:[2010-01-01 TO 2019-12-31]")
     assert (len(hits.documents), sum(not paper.text for paper in hits.documents)) == (25, 4)
     texts = "\n".join(paper.text for paper in hits.documents)

@@ -21,6 +21,8 @@ def surfaces(text):
         ),
         ("Lead in paint leads to anemia.", ["Lead", "paint", "anemia"]),
         ("It affects the heart, attacks stop.", ["heart", "attacks"]),
+        ("Stimulants stimulate relatives.", ["Stimulants", "relatives"]),
+        ("5G and 5g of eye drops harm working memory.", ["5G", "eye drops", "working memory"]),
         ("Flu is influenza.", ["Flu"]),
         ("It does not help!", []),
     ],

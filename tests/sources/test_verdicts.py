@@ -192,7 +192,8 @@ async def test_a_finding_in_paragraph_30_is_found(services, check):
 
 async def test_a_table_row_is_quoted_with_its_headers(services, check):
     table = (
-        "<table-wrap><label>Table 2</label><table><tr><th>Adverse event</th><th>Pexidone</th><th>Placebo</th></tr>"
+        "<table-wrap><label>Table 2</label><table>"
+        "<tr><th>Adverse event</th><th>Pexidone</th><th>Placebo</th></tr>"
         "<tr><td>Headache</td><td>4%</td><td>5%</td></tr>"
         "<tr><td>Nausea</td><td>23%</td><td>6%</td></tr></table></table-wrap>"
     )

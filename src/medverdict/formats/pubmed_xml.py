@@ -63,7 +63,7 @@ def read_pubmed_xml(stream: IO[bytes]) -> Iterator[Document | Deletion | BadReco
 
 def _utf8_blocks(stream: IO[bytes]) -> Iterator[bytes]:
     block = stream.read(_BLOCK_BYTES)
-    decoder = None
+    decoder: codecs.IncrementalDecoder | None = None
     if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         decoder = codecs.getincrementaldecoder("utf-16")("replace")
     elif _DECLARED_ENCODING.match(block):

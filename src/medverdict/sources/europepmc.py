@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 from medverdict.domain.documents import Document, Flag
@@ -13,6 +14,7 @@ from medverdict.net.errors import RequestError
 from medverdict.sources.base import Hits, Query, SourceKind
 from medverdict.sources.context import SourceContext
 from medverdict.sources.syntax import boolean_query, date_range, quoted
+from medverdict.text.synonyms import singular
 
 _REVIEWS = '(PUB_TYPE:"systematic review" OR PUB_TYPE:"meta-analysis" OR PUB_TYPE:"practice guideline")'
 _FLAG_BY_LINK: dict[str, Flag] = {
@@ -45,7 +47,7 @@ class EuropePMC:
 
     async def search(self, query: Query) -> Hits:
         # Bare words also match the full text, where a paper mentions much that it is not about.
-        text = boolean_query(query, lambda name: f"TITLE_ABS:{quoted(name)}")
+        text = boolean_query(_with_singulars(query), lambda name: f"TITLE_ABS:{quoted(name)}")
         if not text:
             return Hits([], text)
         if query.reviews_only:
@@ -108,6 +110,11 @@ class EuropePMC:
         found = reply.value[:limit]
         readable = [paper.id for paper, is_open in found if is_open]
         return Hits([paper for paper, _ in found], text, cached=reply.cached, readable=readable)
+
+
+def _with_singulars(query: Query) -> Query:
+    """Unlike PubMed, Europe PMC is not known to map "eggs" to "egg"."""
+    return replace(query, concepts=tuple((*names, singular(names[0].lower())) for names in query.concepts))
 
 
 def _read_search(content: bytes) -> list[tuple[Document, bool]]:

@@ -15,8 +15,8 @@ _PEOPLE = re.compile(
 _TREATING = re.compile(
     r"\b(?:treat\w*|therap\w+|prevent\w*|cur(?:e[sd]?|ing)|reduc\w+|decreas\w+"
     r"|lower(?:s|ed|ing)?|improv\w+|reliev\w+"
-    r"|(?:in)?effective|efficac\w+|protects?|shortens?|prolongs?|extends?|slows?|helps?|eases?|works?"
-    r"|placebo|trials?|vaccin\w+|superior)\b",
+    r"|(?:in)?effective|efficac\w+|protects?|shortens?|prolongs?|extends?|slows|helps?|eases?|works"
+    r"|placebo|trials?|work (?:for|against)|superior)\b",
     re.IGNORECASE,
 )
 

@@ -82,7 +82,7 @@ def _read_search(content: bytes) -> list[Document]:
 
 def _read_entry(entry: dict[str, Any]) -> Document:
     accession, description = entry["primaryAccession"], entry.get("proteinDescription", {})
-    named = description.get("recommendedName") or next(iter(description.get("submissionNames", [])), {})
+    named = description.get("recommendedName") or (description.get("submissionNames") or [{}])[0]
     protein = named.get("fullName", {}).get("value", accession)
     genes = [gene["geneName"]["value"] for gene in entry.get("genes", []) if "geneName" in gene]
     organism = entry.get("organism", {})

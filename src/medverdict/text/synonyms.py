@@ -28,33 +28,29 @@ _NUMBERED = word_set("""
 """)
 
 # Direction, negation and effect. A search with them would find only the studies that agree.
-_EFFECT_STEMS = frozenset(
-    map(
-        stem,
-        word_set("""
-        increase decrease reduce reduction raise rise lower elevate boost enhance improve improvement worsen
-        diminish lessen cut drop decline double triple halve shorten lengthen prolong extend slow speed
-        accelerate delay strengthen weaken impair promote inhibit suppress stimulate induce trigger cause
-        lead led result contribute prevent prevention preventive protect protection cure heal treat relieve
-        relief alleviate ease ameliorate attenuate mitigate aggravate exacerbate reverse eliminate abolish
-        stop avoid help benefit beneficial harm harmful hurt affect effect effective effectiveness efficacy
-        efficacious ineffective influence impact alter change associate association link relate unrelated
-        correlate correlation connect depend independent predict predictive predispose upregulate
-        downregulate facilitate enable allow require necessary essential involve mediate modulate regulate
-        high higher highest low lowest greater great larger smaller less least fewer better best worse worst
-        good bad poor poorer superior inferior positive negative significant likely unlikely likelihood
-        risk chance odds safe safer safety unsafe dangerous useful useless fail unable able lack
-        none nothing faster slower longer shorter stronger weaker similar equal differ different difference
-        make made give gave given get got take took taken taking use work show shown prove proven find found
-        play role keep become became occur happen provide produce exhibit display undergo fight combat
-        ward outperform compare comparison substantial marked dramatic slight strong major important
-        """),
-    )
-)
-# Words that stem like those above, and are topics all the same.
-_TOPICS = word_set("protein production product productivity user worker workers dependence lesson position")
+_EFFECT_WORDS = word_set("""
+    increase decrease reduce reduction raise rise lower elevate boost enhance improve improvement worsen
+    diminish lessen cut drop decline double triple halve shorten lengthen prolong extend slow speed
+    accelerate delay strengthen weaken impair promote inhibit suppress stimulate induce trigger cause
+    lead led result contribute prevent prevention preventive protect protection cure heal treat relieve
+    relief alleviate ease ameliorate attenuate mitigate aggravate exacerbate reverse eliminate abolish
+    stop avoid help benefit beneficial harm harmful hurt affect effect effective effectiveness efficacy
+    efficacious ineffective influence impact alter change associate association link relate unrelated
+    correlate correlation connect depend independent predict predictive predispose upregulate
+    downregulate facilitate enable allow require necessary essential involve mediate modulate regulate
+    high higher highest low lowest greater great larger smaller less least fewer better best worse worst
+    good bad poor poorer superior inferior positive negative significant likely unlikely likelihood
+    risk chance odds safe safer safety unsafe dangerous useful useless fail unable able lack
+    none nothing faster slower longer shorter stronger weaker similar equal differ different difference
+    make made give gave given get got take took taken taking use work show shown prove proven find found
+    play role keep become became occur happen provide produce exhibit display undergo fight combat
+    outperform compare comparison substantial marked dramatic slight strong major important
+""")
+_EFFECT_STEMS = frozenset(map(stem, _EFFECT_WORDS))
+# Nouns that stem like those above, and are topics all the same: "stimulants", "relatives", "dependence".
+_TOPIC_NOUN = re.compile(r".*(?:ants?|ators?|ives|ivity)|dependenc[ey]|product(?:ion|s)?|position|lessons?")
 _FILLER = word_set("""
-    people person persons someone anyone everyone percent percentage per cent times fold half twice third
+    people person persons someone anyone everyone others percent percentage cent times fold half twice third
     quarter one two three four five six seven eight nine ten hundred thousand million billion approximately
     roughly nearly mg mcg μg g kg ml iu mmhg generally usually commonly typically mostly mainly primarily
     actually certain several various like known called due despite able way ways thing things lot lots
@@ -123,7 +119,7 @@ def _known_name(tokens: list[re.Match[str]], start: int) -> tuple[int, tuple[str
 
 def _is_ordinary_word(surface: str) -> bool:
     lower = surface.lower()
-    ambiguous = len(lower) <= 2 or lower in _CAPITALS_ONLY or _singular(lower) in _CAPITALS_ONLY
+    ambiguous = len(lower) <= 2 or lower in _CAPITALS_ONLY or singular(lower) in _CAPITALS_ONLY
     return ambiguous and not surface.removesuffix("s").isupper()
 
 
@@ -144,13 +140,13 @@ def _new_name(tokens: list[re.Match[str]], start: int) -> tuple[int, tuple[str, 
 
 def _is_topic(token: str) -> bool:
     word = _POSSESSIVE.sub("", token).lower()
-    if word in _TOPICS:
-        return True
     if len(word) < 2 or word in STOPWORDS or word in _FILLER:
         return False
     if _QUANTITY.match(word) or _CONTRACTION.match(word):
         return False
-    return stem(word) not in _EFFECT_STEMS
+    if stem(word) in _EFFECT_STEMS:
+        return word not in _EFFECT_WORDS and bool(_TOPIC_NOUN.fullmatch(word))
+    return True
 
 
 def _forms(surface: str, names: tuple[str, ...]) -> tuple[str, ...]:
@@ -160,7 +156,7 @@ def _forms(surface: str, names: tuple[str, ...]) -> tuple[str, ...]:
     forms += [_respell(form, spelling) for form in forms for spelling in (american, british)]
     unique: dict[tuple[str, ...], str] = {}
     for form in forms:
-        unique.setdefault(tuple(map(_singular, words(form))), form)
+        unique.setdefault(tuple(map(singular, words(form))), form)
     return tuple(unique.values())
 
 
@@ -174,7 +170,8 @@ def _respell(name: str, spelling: dict[str, str]) -> str:
     return re.sub("[A-Za-z]+", respell, name)
 
 
-def _singular(word: str) -> str:
+def singular(word: str) -> str:
+    """A lower-case word without a regular plural ending. It is a guess: "diabetes" loses its "s"."""
     if len(word) < 4 or word in _NO_PLURALS or not word.endswith("s") or word.endswith(("ss", "us", "sis")):
         return word
     return word[:-3] + "y" if word.endswith("ies") else re.sub(r"(?<=sh|ss)es$|s$", "", word)
@@ -183,7 +180,7 @@ def _singular(word: str) -> str:
 def _key(name: str) -> tuple[str, ...]:
     """What all ways of writing one name share. Stems would join too much: "stroke" and "stroking"."""
     american = _spellings()[0]
-    return tuple(american.get(word, word) for word in map(_singular, words(_POSSESSIVE.sub("", name))))
+    return tuple(american.get(word, word) for word in map(singular, words(_POSSESSIVE.sub("", name))))
 
 
 def _rows(file: str) -> list[tuple[str, ...]]:

@@ -189,7 +189,8 @@ class _Nodes:
             if document.id in answer.readable
             for name in (document.id, *identifiers(document))
         }
-        chosen, taken = {}, Counter[str | None]()
+        chosen: dict[str, tuple[FullTextSource, Document]] = {}
+        taken = Counter[str | None]()
         for study in state["documents"]:
             offer = next(
                 (offered[name] for name in sorted({study.id, *identifiers(study)}) if name in offered), None

@@ -38,6 +38,8 @@ _VAGUE = frozenset(
         score secondary setting severe severity short signal signaling single site size small specific stage
         standard state status structure subject success suffer support symptom system target term test
         therapy time tissue total treatment trial type value variant week women world year young children
+        achieve additional agent carry consist drive exert permit possess predominant property
+        reach represent respond serve spread tend
         """),
     )
 )
