@@ -42,6 +42,13 @@ def test_the_limit_counts_characters_not_bytes():
     assert len(parse_request({"claim": "μ" * 2000}).claim) == 2000
 
 
+def test_accents_are_composed():
+    assert (
+        parse_request({"claim": "Me\u0301nie\u0300re's disease is rare."}).claim
+        == "Ménière's disease is rare."
+    )
+
+
 def test_evidence_comes_in_many_shapes():
     evidence = [
         "Plain.",

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from rich.padding import Padding
 from rich.style import Style
 from rich.text import Text
 
@@ -21,6 +20,8 @@ COLOURS = {
     "neutral": "yellow",
 }
 _NO_VERDICT = "magenta"
+# Studies that take no side and have nothing to note would bury those that do.
+_MOST_BYSTANDERS = 2
 
 # How far a line is indented, and the line.
 _Line = tuple[int, Text]
@@ -28,10 +29,9 @@ _Line = tuple[int, Text]
 
 def show_result(result: Result) -> None:
     for indent, text in _lines(result):
-        if out.is_terminal:
-            out.print(Padding(text, (0, 0, 0, indent), expand=False))
-        else:
-            out.print(Text(" " * indent) + text, soft_wrap=True)  # whole lines, for grep
+        # A pipe gets whole lines, for grep.
+        for line in text.wrap(out, max(out.width - indent, 20)) if out.is_terminal else [text]:
+            out.print(Text(" " * indent) + line, soft_wrap=True)
 
 
 def progress_line(event: Event) -> str | None:
@@ -80,16 +80,25 @@ def _part_lines(result: Result, part: SubClaimResult) -> Iterator[_Line]:
     by_document: dict[str, list[Evidence]] = {}
     for evidence in part.evidence:
         by_document.setdefault(evidence.document, []).append(evidence)
-    for quotes in by_document.values():
-        yield 0, Text()
-        yield from _study_lines(result, quotes)
+    hidden = [
+        document_id
+        for document_id, quotes in by_document.items()
+        if all(evidence.stance == "neutral" and not evidence.findings for evidence in quotes)
+    ][_MOST_BYSTANDERS:]
+    for document_id, quotes in by_document.items():
+        if document_id not in hidden:
+            yield 0, Text()
+            yield from _study_lines(result, quotes)
     if not part.verdict and part.retrieved:
         for rank, document_id in enumerate(part.retrieved, 1):
             yield 4, _text(f"{rank}. {wording.source_text(result, document_id)}")
-    if (notes := wording.part_notes(result, part)) and by_document:
+    notes = wording.part_notes(result, part)
+    if hidden:
+        notes.insert(0, f"Also neutral, and quoted in --json: {', '.join(hidden)}")
+    if notes and by_document:
         yield 0, Text()
     for note in notes:
-        yield 4, _text(note, "dim" if note.startswith("Searched") else "")
+        yield 4, _text(note, "dim" if note.startswith(("Searched", "Also neutral")) else "")
 
 
 def _study_lines(result: Result, quotes: list[Evidence]) -> Iterator[_Line]:

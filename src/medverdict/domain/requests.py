@@ -1,6 +1,7 @@
 """What a user asks for."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Annotated, Any, Literal, Self
@@ -90,7 +91,8 @@ class CheckRequest(BaseModel):
     @field_validator("claim")
     @classmethod
     def _check_claim(cls, claim: str) -> str:
-        claim = _whole_characters(claim).strip().removeprefix("\ufeff")
+        # macOS often writes "é" as two characters, which would match no paper's one.
+        claim = unicodedata.normalize("NFC", _whole_characters(claim)).removeprefix("\ufeff").strip()
         if not claim:
             raise BadInputError("The claim is empty.")
         if len(claim) > MAX_CLAIM_CHARACTERS:
@@ -108,6 +110,7 @@ class CheckRequest(BaseModel):
     @field_validator("evidence", mode="before", json_schema_input_type=str | list[str | Document] | None)
     @classmethod
     def _read_evidence(cls, evidence: Any) -> list[Document]:
+        items: list[Any]
         if isinstance(evidence, str):
             items = [evidence] if evidence.strip() else []
         elif isinstance(evidence, Mapping | Document):

@@ -102,10 +102,14 @@ def open_output(path: Path, source: Path, home: Path) -> Iterator[BatchOutput]:
         path.parent.mkdir(parents=True, exist_ok=True)
         with _lock(path, home):
             finished = _gather(path, journal_path)
-            with journal_path.open("r+b") as journal:
-                yield BatchOutput(path, journal, finished)
+            try:
+                with journal_path.open("r+b") as journal:
+                    yield BatchOutput(path, journal, finished)
+            finally:
+                if not journal_path.stat().st_size:
+                    journal_path.unlink()
             if path.suffix.lower() not in _DELIMITERS:
-                journal_path.unlink()
+                journal_path.unlink(missing_ok=True)
     except Timeout:
         raise BadInputError(f"Another batch is writing {path}.") from None
     except OSError as error:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import importlib
 from collections.abc import AsyncGenerator
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, cast
 
 from medverdict.domain.errors import ErrorInfo
 from medverdict.domain.events import Event, NodeLog
@@ -48,7 +48,7 @@ class ClaimPipeline:
         with tracing_context(enabled=False) if self._settings.offline else contextlib.nullcontext():
             async with contextlib.aclosing(stream_claim(parts, request)) as items:
                 async for item in items:
-                    yield item
+                    yield cast("Event | NodeLog | Result", item)
 
     @on_process_loop
     async def sources(self) -> list[Source]:
