@@ -63,7 +63,7 @@ def test_a_mistyped_file_makes_no_library(run, tmp_path):
 @pytest.mark.models
 def test_real_embeddings_find_a_paper_that_shares_no_word(run, papers):
     run("add", papers)
-    assert run("search", "coronary thrombosis").stdout == "No document matches.\n"
+    assert run("search", "cardiologist angioplasty").stdout == "No document matches.\n"
     assert run("add", "--embed").stdout == "Embedded 2 documents.\n"
-    assert run("search", "coronary thrombosis").stdout.startswith("1. b ")
+    assert run("search", "cardiologist angioplasty").stdout.startswith("1. b ")
     assert json.loads(run("list", "--json").stdout)["embeddings"]["documents"] == 2

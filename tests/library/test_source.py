@@ -142,6 +142,14 @@ async def test_a_damaged_library_is_a_failed_search_not_an_empty_one(folder):
         await source.search(Query("velotrin"))
 
 
+async def test_a_read_only_library_is_searched_without_a_write(folder, monkeypatch):
+    for lock in folder.glob("index/*.lock"):
+        lock.unlink()
+    monkeypatch.setattr("os.access", lambda path, mode: False)  # permissions do not bind root
+    assert await ids(LibrarySource(folder, folder), "pressure") == ["bp"]
+    assert not list(folder.glob("index/*.lock"))
+
+
 async def test_an_open_source_sees_additions(folder, tmp_path):
     source = LibrarySource(folder, tmp_path)
     assert await ids(source, "zorbamide") == []

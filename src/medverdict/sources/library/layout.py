@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import os
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import tantivy
@@ -49,13 +51,29 @@ def create_library(folder: Path) -> None:
 
 
 def open_index(folder: Path) -> tantivy.Index:
-    """The library's index. It shows a commit only after `reload()`."""
+    """The library's index, for writing. It shows a commit only after `reload()`."""
     check_library(folder)
     with library_errors(folder):
         index = tantivy.Index.open(str(folder / INDEX))
         index.config_reader("manual")
     index.register_tokenizer(_ANALYZER, build_analyzer())
     return index
+
+
+def open_searcher(folder: Path) -> tuple[tantivy.Schema, tantivy.Searcher]:
+    """The library's last commit, also where the folder is read-only."""
+    check_library(folder)
+    with library_errors(folder), ExitStack() as stack:
+        place = folder / INDEX
+        if not os.access(place, os.W_OK):
+            # tantivy writes a lock file even to read, so it is given a folder of links.
+            place = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            for file in (folder / INDEX).resolve().iterdir():
+                if file.suffix != ".lock":
+                    (place / file.name).symlink_to(file)
+        index = tantivy.Index.open(str(place))
+        index.config_reader("manual")
+        return index.schema, index.searcher()
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from medverdict.models.protocols import Vectors
 from medverdict.sources.base import Query
 from medverdict.sources.library.analysis import weighted_terms
 from medverdict.sources.library.catalog import Catalog
-from medverdict.sources.library.layout import CATALOG, library_errors, open_index, references
+from medverdict.sources.library.layout import CATALOG, library_errors, open_searcher, references
 from medverdict.sources.library.vectors import VectorStore
 
 # Reciprocal rank fusion (Cormack et al. 2009), over at least this many hits of each ranking.
@@ -35,9 +35,7 @@ class Snapshot:
         self.folder = folder
         self.vectors = VectorStore(folder)
         self._catalog = Catalog(folder / CATALOG)
-        index = open_index(folder)
-        self._schema = index.schema
-        self._searcher = index.searcher()
+        self._schema, self._searcher = open_searcher(folder)
 
     def __len__(self) -> int:
         return self._searcher.num_docs
