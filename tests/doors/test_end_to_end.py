@@ -18,7 +18,7 @@ pytestmark = pytest.mark.models
 LIBRARY = ROOT / "examples" / "library.jsonl"
 TWO_PARTS = "Ibuprofen relieves tension headache and antibiotics cure the common cold."
 CLAIM = "Velotrin lowers blood pressure."
-TRIAL = "In a randomized trial of 2,410 adults, velotrin lowered blood pressure by 11 mm Hg compared with placebo."
+TRIAL = "In a randomized trial, velotrin lowered blood pressure by 11 mm Hg compared with placebo."
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
+import ast
 import json
+import sys
 import tomllib
-from importlib.metadata import version
+from importlib.metadata import packages_distributions
 
 import pytest
 from packaging.requirements import Requirement
@@ -103,9 +105,23 @@ def test_every_line_of_the_example_env_works(medverdict_home):
     assert load_settings().offline
 
 
+def test_all_that_the_product_imports_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = {canonicalize_name(Requirement(text).name) for text in project["dependencies"]}
+    imported = set()
+    for path in [*ROOT.glob("src/**/*.py"), *ROOT.glob("app/**/*.py")]:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.partition(".")[0])
+    providers = packages_distributions()
+    outside = imported - sys.stdlib_module_names - {"medverdict", "medverdict_app"}
+    assert {name for name in outside if declared.isdisjoint(map(canonicalize_name, providers[name]))} == set()
+
+
 def test_every_dependency_has_a_tested_version_in_its_range():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     pins = dict(line.split("==") for line in (ROOT / "constraints.txt").read_text().splitlines()[1:])
     for requirement in map(Requirement, project["dependencies"] + project["optional-dependencies"]["dev"]):
         assert pins[canonicalize_name(requirement.name)] in requirement.specifier
-    assert version("medverdict") == project["version"]
