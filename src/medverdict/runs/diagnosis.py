@@ -28,21 +28,26 @@ def diagnose(settings: Settings, runs: Runs, pipeline: ClaimPipeline) -> Iterato
         yield Diagnosis("store", "ok", runs.store_description)
     except MedVerdictError as error:
         yield Diagnosis("store", "failed", str(error))
-    yield from _sources(settings, pipeline)
+    yield from _sources(settings)
     for role, name, problem in wait_for(pipeline.check_models()):
         yield Diagnosis(f"model {role}", "failed" if problem else "ok", problem.message if problem else name)
 
 
-def _sources(settings: Settings, pipeline: ClaimPipeline) -> Iterator[Diagnosis]:
+def _sources(settings: Settings) -> Iterator[Diagnosis]:
     if settings.offline:
         yield Diagnosis("remote sources", "off", "Offline, so none is contacted.")
     if settings.library is None:
         yield Diagnosis("library", "off", "None is set. Add one with --library PATH.")
+    # A cached reply would hide a source that has gone down since.
+    uncached = settings.sources.model_copy(update={"cache": settings.sources.cache.model_copy(update={"hours": 0})})
+    pipeline = ClaimPipeline(settings.model_copy(update={"sources": uncached}))
     try:
         # Offline, remote sources are not among these.
         yield from wait_for(_probe_all(wait_for(pipeline.sources())))
     except MedVerdictError as error:
         yield Diagnosis("sources", "failed", str(error))
+    finally:
+        wait_for(pipeline.aclose())
 
 
 async def _probe_all(sources: list[Source]) -> list[Diagnosis]:
