@@ -85,6 +85,21 @@ def test_resuming_goes_by_content_and_settings(cli, tmp_path, medverdict_home, c
         assert len(checked()) == 4
 
 
+@pytest.mark.parametrize(
+    "shipped",
+    ["models.catalog.JUDGE_ADAPTER", "models.catalog.SELECTOR_ADAPTER", "agents.veracity.calibration.PATH"],
+)
+def test_results_of_other_weights_are_not_reused(cli, tmp_path, checked, monkeypatch, shipped):
+    rows = write(tmp_path / "in.jsonl", {"claim": "Given.", "evidence": "Yes."}, {"claim": "Sought."})
+    monkeypatch.setattr(f"medverdict.{shipped}", tmp_path / "weights")
+    counts = []
+    for content in ("first", "first", "other"):
+        write(tmp_path / "weights", content)
+        assert cli("batch", rows, "--out", "out.jsonl").status == 0
+        counts.append(len(checked()))
+    assert counts == [2, 0, 2]
+
+
 def test_partial_and_torn_lines_are_checked_again(cli, tmp_path, checked):
     rows, out = write(tmp_path / "in.txt", "One.", "Two.", "Three."), tmp_path / "out.jsonl"
     cli("batch", rows, "--out", out)

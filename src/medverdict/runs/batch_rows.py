@@ -13,6 +13,7 @@ from medverdict.domain.errors import BadInputError, ErrorInfo
 from medverdict.domain.requests import CheckRequest, Options, parse_request
 from medverdict.formats.records import BadRecord
 from medverdict.formats.tables import Row, read_rows
+from medverdict.runs.weights import weights_fingerprint
 from medverdict.settings import Settings
 
 CLAIM_COLUMNS = ("claim", "claims", "statement", "question", "text")
@@ -87,7 +88,7 @@ def _writable(value: object) -> str:
 
 def _settings_keys(settings: Settings) -> tuple[str, str]:
     """What decides a verdict beside the row: where it gives its evidence, and where evidence is sought."""
-    given = f"{version('medverdict')} {settings.settings_hash}"
+    given = f"{version('medverdict')} {settings.settings_hash} {weights_fingerprint()}"
     remote = "offline"
     if not settings.offline:
         remote = (
