@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -28,6 +29,46 @@ def test_check_then_read_the_run(cli, tmp_path):
     assert json.loads(cli("runs", "export", run_id, "--format", "json").out) == result
     cli("runs", "export", run_id, "--out", tmp_path / "report.md")
     assert "**Refuted**" in (tmp_path / "report.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def pipe():
+    """Names a pipe that holds some text, as a shell's `<(...)` does."""
+    reader, writer = os.pipe()
+
+    def fill(text):
+        with os.fdopen(writer, "w", encoding="utf-8") as stream:
+            stream.write(text)
+        return f"/dev/fd/{reader}"
+
+    yield fill
+    os.close(reader)
+
+
+@pytest.mark.parametrize(
+    ("text", "quote"),
+    [
+        ("It worked.\n", "It worked."),
+        ("Summary, in brief: it worked.\n", "Summary, in brief: it worked."),
+        ('{"id": "p", "text": "It worked."}\n', "It worked."),
+        ("id,text\np,It worked.\n", "It worked."),
+        ("PMID- 1\nAB  - It worked.\n", "It worked."),
+    ],
+)
+def test_evidence_from_a_pipe(cli, pipe, text, quote):
+    ran = cli("check", "It works.", "--json", "--evidence", pipe(text))
+    assert json.loads(ran.out)["subclaims"][0]["evidence"][0]["quote"] == quote
+
+
+def test_a_batch_from_a_pipe(cli, pipe, tmp_path):
+    assert cli("batch", pipe("id;claim\na;It works.\n"), "--out", tmp_path / "out.jsonl").status == 0
+    line = json.loads((tmp_path / "out.jsonl").read_text())
+    assert (line["input_id"], line["claim"]) == ("a", "It works.")
+
+
+def test_a_library_refuses_a_pipe(cli, pipe, tmp_path):
+    ran = cli("library", "add", pipe("It worked."), "--library", tmp_path / "library")
+    assert (ran.status, "not a pipe" in ran.err) == (2, True)
 
 
 def test_could_not_check_is_status_3(cli, medverdict_home):

@@ -3,9 +3,6 @@
 import asyncio
 import json
 import re
-import shutil
-import tempfile
-from pathlib import Path
 from typing import Any
 
 from fastapi import Request
@@ -16,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from medverdict.domain.documents import Document
 from medverdict.domain.errors import BadInputError
 from medverdict.domain.requests import ONLY_CLAIMS, CheckRequest, parse_request
-from medverdict.runs.evidence import read_evidence
+from medverdict.runs.evidence import read_evidence_stream
 
 _MAX_FILES = 50
 _MULTIPART = "multipart/form-data"
@@ -123,11 +120,4 @@ def _read_upload(upload: UploadFile) -> list[Document]:
     # Readers go by a file's name. Only its plain characters are kept, so it can't point anywhere.
     last_part = re.split(r"[/\\]", upload.filename or "")[-1]
     name = re.sub(r"[^\w. -]", "_", last_part, flags=re.ASCII)[-100:].lstrip(". ") or "upload.txt"
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, name)
-        with path.open("wb") as copy:
-            shutil.copyfileobj(upload.file, copy)
-        try:
-            return read_evidence([path])
-        except BadInputError as error:
-            raise BadInputError(str(error).replace(str(path), name), code=error.code) from None
+    return read_evidence_stream(upload.file, name)

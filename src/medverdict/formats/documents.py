@@ -80,7 +80,7 @@ def _format_of(path: Path) -> str:
     if re.match(r"<(!doctype )?html", head, re.IGNORECASE):
         return "html"
     first = head.partition("\n")[0]
-    is_table = "\t" in first and tables.is_header_line(first, COLUMNS)
+    is_table = re.search(r"[\t,;]", first) and tables.is_header_line(first, COLUMNS)
     return "rows" if is_table or re.match(r'(\[\s*)?\{\s*"', head) else "text"
 
 

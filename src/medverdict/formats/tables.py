@@ -85,8 +85,10 @@ def safe_cell(value: object) -> str:
 
 
 def is_header_line(line: str, names: Collection[str]) -> bool:
-    """Whether a line of a text file heads a table, as in a spreadsheet's "Unicode text" export."""
-    return any(_field_name(cell.strip('"\n')) in names for cell in line.split("\t"))
+    """Whether a line of text heads a table, as in a spreadsheet's "Unicode text" export or piped CSV."""
+    # In a sentence, a comma has a space after it.
+    cells = re.split(r"\t" if "\t" in line or re.search(r"[,;]\s", line) else r"[,;](?=\S)", line)
+    return any(_field_name(cell.strip('"\n')) in names for cell in cells)
 
 
 @lru_cache(maxsize=1024)
