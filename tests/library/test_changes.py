@@ -93,6 +93,29 @@ def test_a_notice_in_an_update_file_retracts_its_paper(library, baseline, tmp_pa
     assert (library["pmid:1"].flags, library["pmid:2"].flags) == ([], ["retracted"])
 
 
+@pytest.mark.parametrize(
+    ("kind", "link", "flags"),
+    [
+        ("retraction", 'ext-link-type="pubmed" xlink:href="1">', ["retracted"]),
+        ("retraction", 'ext-link-type="pmc" xlink:href="PMC7">', ["retracted"]),
+        ("retraction", 'ext-link-type="uri" xlink:href="https://doi.org/10.1000%2FAb">', ["retracted"]),
+        ("correction", '><pub-id pub-id-type="doi">10.1000/ab</pub-id>', ["retracted"]),
+        ("retraction", 'ext-link-type="pmc" xlink:href="1">', []),
+        ("partial-retraction", 'ext-link-type="pubmed" xlink:href="1">', []),
+    ],
+)
+def test_a_jats_notice_retracts_the_paper_it_names(library, tmp_path, kind, link, flags):
+    (tmp_path / "notice.nxml").write_text(
+        f'<article article-type="{kind}" xmlns:xlink="http://www.w3.org/1999/xlink"><front><article-meta>'
+        "<title-group><article-title>About a trial</article-title></title-group>"
+        f'<related-article related-article-type="retracted-article" {link}</related-article>'
+        "</article-meta></front></article>"
+    )
+    paper = {"pmid": 1, "pmcid": "PMC7", "doi": "10.1000/ab", "text": "It worked."}
+    library.add(jsonl(tmp_path / "paper.jsonl", paper), tmp_path / "notice.nxml")
+    assert (library["pmid:1"].flags, library.problems) == (flags, [])
+
+
 def test_a_poorer_record_erases_neither_a_retraction_nor_the_abstract(library, update, tmp_path):
     library.add(
         update, jsonl(tmp_path / "a.jsonl", {"pmid": 1, "title": "Mine"}, {"id": "x", "pmid": 1, "text": "x"})

@@ -4,9 +4,11 @@ import hashlib
 import re
 from collections.abc import Iterator
 from typing import Literal
+from urllib.parse import unquote
 
 from medverdict.domain.documents import Document, Flag, Section
 from medverdict.domain.errors import BadInputError
+from medverdict.formats.records import RetractionNotice
 from medverdict.formats.xml import Element, first_year, local_name, parse_xml, text_of
 
 Role = Literal["background", "methods", "results", "discussion", "conclusions", "other"]
@@ -50,6 +52,9 @@ _FLAG_BY_LINK: dict[str | None, Flag] = {
     "correction-forward": "erratum",
     "expression-of-concern": "concern",
 }
+_HREF = "{http://www.w3.org/1999/xlink}href"
+_DOI = re.compile(r"\b10\.\d+/\S*[^\s.,;]")
+_PMC_ID = re.compile(r"(?:PMC)?(\d+)")
 _MAX_SPAN = 100
 
 
@@ -71,12 +76,14 @@ def read_jats(data: bytes) -> Document:
     ]
     links = (link.get("related-article-type") for link in meta.findall("related-article"))
     years = [year for date in meta.findall("pub-date") if (year := first_year(text_of(date.find("year"))))]
-    type_ = _TYPES.get(article.get("article-type", ""))
+    retracts = _retracted_papers(article, meta)
+    # Publishers also file a notice as a correction.
+    type_ = _TYPES.get("retraction" if retracts else article.get("article-type", ""))
     body = article.find("body")
     sections = [] if body is None else list(_body(body))
     sections += [table for wrap in article.findall("floats-group//table-wrap") for table in _table(wrap)]
     url = f"https://europepmc.org/article/PMC/{pmcid}" if pmcid else f"https://doi.org/{doi}" if doi else None
-    return Document(
+    document = Document(
         id=next(f"{scheme}:{value}" for scheme, value in named if value),
         text=_abstract(meta),
         title=text_of(meta.find("title-group/article-title"), _NOT_TEXT) or None,
@@ -96,6 +103,30 @@ def read_jats(data: bytes) -> Document:
         sections=sections,
         flags=sorted({_FLAG_BY_LINK[link] for link in links if link in _FLAG_BY_LINK}),
     )
+    return RetractionNotice(**dict(document), retracts=retracts) if retracts else document
+
+
+def _retracted_papers(article: Element, meta: Element) -> list[str]:
+    """The names of the papers that a notice retracts. A partial retraction leaves its paper standing."""
+    kind = article.get("article-type")
+    if kind == "partial-retraction":
+        return []
+    relations = ("retracted-article", "corrected-article") if kind == "retraction" else ("retracted-article",)
+    names = []
+    for link in meta.findall("related-article"):
+        if link.get("related-article-type") in relations:
+            ids = [(link.get("ext-link-type"), unquote(link.get(_HREF, "")))]
+            ids += [(id_.get("pub-id-type"), text_of(id_)) for id_ in link.iter("pub-id")]
+            names += filter(None, (_paper_name(scheme, value.strip()) for scheme, value in ids))
+    return list(dict.fromkeys(names))
+
+
+def _paper_name(scheme: str | None, value: str) -> str | None:
+    if scheme in ("pubmed", "pmid") and value.isdecimal():
+        return f"pmid:{value}"
+    if scheme in ("pmc", "pmcid") and (number := _PMC_ID.fullmatch(value)):
+        return f"pmcid:PMC{number[1]}"
+    return f"doi:{doi.group().lower()}" if (doi := _DOI.search(value)) else None
 
 
 def _prose(element: Element | None) -> str:
