@@ -69,6 +69,7 @@ def test_a_wrong_variable_is_named(monkeypatch, name, value, message):
         ("{,", "line 1, column 2"),
         ("[]", "JSON object"),
         ('{"retrieval": {"hybird": {}}}', "Unknown setting retrieval.hybird .*mine.json.*retrieval.hybrid"),
+        ('{"llm": {"provider": "nvidia"}}', "llm.provider .*mine.json.*chat model.*only local models"),
         ('{"server": {"port": -1}}', "server.port .*mine.json"),
     ],
 )
@@ -77,6 +78,12 @@ def test_a_wrong_config_file_is_explained(tmp_path, text, message):
         (tmp_path / "mine.json").write_text(text)
     with pytest.raises(BadInputError, match=message):
         load_settings(tmp_path / "mine.json")
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name():
+    assert load_settings(library="~$papers.xlsx").library.name == "~$papers.xlsx"
+    with pytest.raises(BadInputError, match="Cannot read ~old"):
+        load_settings("~old.json")
 
 
 def test_keywords_change_given_settings_and_keep_the_rest(tmp_path):

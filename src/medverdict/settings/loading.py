@@ -12,7 +12,7 @@ from dotenv import dotenv_values
 from pydantic import BaseModel, ValidationError
 
 from medverdict.domain.errors import BadInputError
-from medverdict.settings.schema import Settings
+from medverdict.settings.schema import Settings, expand_home
 
 DOTENV_FILE = Path(".env")
 CONFIG_FILE = Path("config.json")
@@ -65,6 +65,12 @@ def _apply(base: Settings, given: list[_Given]) -> Settings:
     # Starting from every value keeps a group's other defaults, which may differ from its class's.
     values = base.model_dump()
     for key, value, origin in given:
+        if key[0] == "llm":
+            message = (
+                f"The setting {'.'.join(key)} (from {origin}) is for a chat model, and this version of "
+                "MedVerdict uses only local models. Remove the llm settings."
+            )
+            raise BadInputError(message, code="bad_setting")
         group, current = _look_up(base, key, origin)
         if isinstance(current, BaseModel):
             if value == {}:
@@ -151,7 +157,7 @@ def _read_dotenv() -> Mapping[str, str | None]:
 def _from_config(config: Path | str | None) -> Iterator[_Given]:
     if config is None and not CONFIG_FILE.is_file():
         return
-    path = Path(config or CONFIG_FILE).expanduser()
+    path = expand_home(Path(config or CONFIG_FILE))
     try:
         values = json.loads(_read_text(path))
     except json.JSONDecodeError as error:

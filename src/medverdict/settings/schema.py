@@ -1,5 +1,6 @@
 """All settings."""
 
+import contextlib
 import hashlib
 from pathlib import Path
 from typing import Literal
@@ -10,6 +11,13 @@ from medverdict.settings.base import Group
 from medverdict.settings.pipeline import EvaluationSettings, RetrievalSettings
 from medverdict.settings.service import RunSettings, ServerSettings
 from medverdict.settings.sources import SourcesSettings
+
+
+def expand_home(path: Path) -> Path:
+    """As in a shell, a name that starts with "~" and is no user's stays as it is."""
+    with contextlib.suppress(RuntimeError):
+        return path.expanduser()
+    return path
 
 
 class Settings(Group):
@@ -45,7 +53,7 @@ class Settings(Group):
     @field_validator("home", "library")
     @classmethod
     def _expand_tilde(cls, path: Path | None) -> Path | None:
-        return path.expanduser() if path else path
+        return expand_home(path) if path else path
 
     @property
     def settings_hash(self) -> str:
