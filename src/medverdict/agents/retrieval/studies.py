@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from itertools import combinations
+from itertools import chain, combinations, product
 from typing import NamedTuple
 
 from medverdict.domain.documents import Document, Flag, Section
@@ -194,7 +194,14 @@ def _same_works(papers: Sequence[Document]) -> Iterator[tuple[int, int]]:
     yield from _sharing_a_key(map(_work_keys, papers))
     titles = [_title_words(paper) for paper in papers]
     titled = [index for index, title in enumerate(titles) if len(title) >= _DISTINCTIVE_WORDS]
-    for one, other in combinations(titled, 2):
+    # Given evidence may be thousands of papers, so only pairs that can match are tried.
+    by_title: dict[tuple[str, ...], list[int]] = {}
+    for index in titled:
+        by_title.setdefault(tuple(titles[index]), []).append(index)
+    preprints = [index for index in titled if "preprint" in papers[index].flags]
+    published = [index for index in titled if "preprint" not in papers[index].flags]
+    same_titles = (combinations(indices, 2) for indices in by_title.values())
+    for one, other in chain(product(preprints, published), *same_titles):
         if _is_same_title(papers[one], papers[other], titles[one], titles[other]):
             yield one, other
 
