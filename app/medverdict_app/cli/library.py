@@ -8,8 +8,16 @@ import typer
 from rich.text import Text
 
 from medverdict.domain.errors import BadInputError
-from medverdict.reports.wording import one_line
-from medverdict_app.cli.common import ConfigOption, JsonOption, LibraryOption, OfflineOption, err, out
+from medverdict.reports.wording import count, one_line
+from medverdict_app.cli.common import (
+    BAD_INPUT,
+    ConfigOption,
+    JsonOption,
+    LibraryOption,
+    OfflineOption,
+    err,
+    out,
+)
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -49,9 +57,9 @@ def add(
     if as_json:
         print(json.dumps({**asdict(tally), "embedded": embedded}))
     elif embed:
-        _say(f"Embedded {_count(embedded, 'document')}.")
+        _say(f"Embedded {count(embedded, 'document')}.")
     if tally.files_failed:
-        raise typer.Exit(2)
+        raise typer.Exit(BAD_INPUT)
 
 
 @app.command("list")
@@ -81,10 +89,10 @@ def list_library(
         summary = {"format_version": FORMAT_VERSION, "documents": len(snapshot), "embeddings": embeddings}
         print(json.dumps({**summary, "files": files}))
         return
-    for file, count in files.items():
-        _say(f"{count:>10,}  {file}")
+    for file, number in files.items():
+        _say(f"{number:>10,}  {file}")
     vectors = f"{embedded:,} embedded by {model.name}" if model else "no embeddings"
-    _say(f"{_count(len(snapshot), 'document')} from {_count(len(files), 'file')}; {vectors}.")
+    _say(f"{count(len(snapshot), 'document')} from {count(len(files), 'file')}; {vectors}.")
 
 
 @app.command()
@@ -101,7 +109,7 @@ def remove(
     from medverdict.sources.library import removal
 
     _, folder = _settings(library, offline, config)
-    _say(f"Removed {_count(removal.remove(folder, names), 'document')}.")
+    _say(f"Removed {count(removal.remove(folder, names), 'document')}.")
 
 
 @app.command()
@@ -162,7 +170,7 @@ def _add(folder: Path, paths: list[Path]) -> "Tally":
         task = bar.add_task("Reading", total=len(files))
 
         def show(file: Path, tally: "Tally") -> None:
-            description = one_line(f"{file.name}: {_count(tally.documents, 'document')}")
+            description = one_line(f"{file.name}: {count(tally.documents, 'document')}")
             bar.update(task, completed=places[file], description=description)
 
         return add_files(folder, files, _warn, show)
@@ -197,15 +205,15 @@ def _describe(tally: "Tally") -> str:
         "deleted": tally.deleted,
         "with a title and no text": tally.title_only,
     }
-    parts = [f"Added {_count(tally.added, 'document')} from {_count(tally.files_read, 'file')}"]
-    parts += [f"{count:,} {what}" for what, count in counts.items() if count]
-    for count, noun, what in (
+    parts = [f"Added {count(tally.added, 'document')} from {count(tally.files_read, 'file')}"]
+    parts += [f"{number:,} {what}" for what, number in counts.items() if number]
+    for number, noun, what in (
         (tally.bad_records, "bad record", "left out"),
         (tally.files_known, "file", "already in the library"),
         (tally.files_failed, "file", "could not be read"),
     ):
-        if count:
-            parts.append(f"{_count(count, noun)} {what}")
+        if number:
+            parts.append(f"{count(number, noun)} {what}")
     return "; ".join(parts) + "."
 
 
@@ -217,10 +225,6 @@ def _heading(document: "Document") -> str:
 
 def _as_data(document: "Document") -> dict[str, object]:
     return document.model_dump(exclude_defaults=True, exclude={"source"})
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _say(text: str) -> None:

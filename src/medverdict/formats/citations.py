@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from medverdict.domain.documents import Document, Flag
-from medverdict.formats.document_rows import find_year, natural_id
+from medverdict.formats.document_rows import natural_id
 from medverdict.formats.records import BadRecord, RetractionNotice
+from medverdict.formats.xml import first_year
 
 MEDLINE_START = re.compile(r"^PMID[-–]\s", re.MULTILINE)
 RIS_START = re.compile(r"^TY[ \xa0]{1,2}[-–]\s", re.MULTILINE)
@@ -100,7 +101,7 @@ def _from_medline(entry: _Entry) -> Document:
         id="",
         text=" ".join(entry.all("AB")),
         title=entry.first("TI", "BTI"),
-        year=find_year(entry.first("DP") or ""),
+        year=first_year(entry.first("DP") or ""),
         pmid=pmid if pmid.isdigit() else None,
         pmcid=entry.first("PMC"),
         doi=dois[0] if dois else None,
@@ -127,7 +128,7 @@ def _from_ris(entry: _Entry) -> Document:
         id="",
         text=" ".join(entry.all("AB") or entry.all("N2")),
         title=entry.first("TI", "T1", "CT", "BT"),
-        year=find_year(" ".join(entry.all("PY", "Y1", "DA"))),
+        year=first_year(" ".join(entry.all("PY", "Y1", "DA"))),
         url=next(iter(entry.lines("UR")), None),
         pmid=_ris_pmid(entry, from_pubmed),
         pmcid=next((value for value in entry.all("C2") if re.fullmatch(r"PMC\d+", value)), None),

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from medverdict.domain.documents import Design, Document
 from medverdict.formats.records import BadRecord
 from medverdict.formats.tables import Row
+from medverdict.formats.xml import first_year
 
 # Headers of PubMed's, Zotero's, Scopus's and Web of Science's exports, and of common corpora.
 _OTHER_NAMES = {
@@ -29,7 +30,6 @@ COLUMNS = ("id", "doc_id", "title", "pmid", "doi", "text", *_OTHER_NAMES["text"]
 _LISTS = ("authors", "publication_types", "mesh", "flags", "versions")
 _OPTIONAL = ("year", "url", "pmid", "pmcid", "doi", "journal", *_LISTS)
 _NO_VALUE = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "n.d.", "unknown", "\\n"}
-_YEAR = re.compile(r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)")
 _PMID = re.compile(r"(?:pmid:?\s*|https?://pubmed\.ncbi\.nlm\.nih\.gov/)?(\d+)(?:[.,]0+|/)?", re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(r"\d{1,3}([,.'\s]\d{3})+")
 _EXPONENT = re.compile(r"(\d)[.,](\d+)E\+(\d\d?)", re.IGNORECASE)
@@ -68,11 +68,6 @@ def content_hash(document: Document) -> str:
     return hashlib.sha256(" ".join(" ".join(parts).split()).encode()).hexdigest()[:12]
 
 
-def find_year(date: str) -> int | None:
-    found = _YEAR.search(date)
-    return int(found.group()) if found else None
-
-
 def _tidy(given: dict[str, Any]) -> dict[str, Any]:
     fields = {name: _clean(value) for name, value in given.items() if value is not None and value != ""}
     for name in _OPTIONAL:
@@ -83,7 +78,7 @@ def _tidy(given: dict[str, Any]) -> dict[str, Any]:
     for name, others in _OTHER_NAMES.items():
         if name not in fields and not fields.keys().isdisjoint(others):
             other = next(other for other in others if other in fields)
-            fields[name] = find_year(str(fields[other])) if name == "year" else fields[other]
+            fields[name] = first_year(str(fields[other])) if name == "year" else fields[other]
     if isinstance(fields.get("id"), float) and fields["id"].is_integer():
         fields["id"] = int(fields["id"])
     if "pmid" in fields:
@@ -129,7 +124,7 @@ def _digits(value: object) -> str:
 def _year(value: object) -> int | None:
     if value is None:
         return None
-    if (year := find_year(_digits(value))) is None and str(value).lower() != "in press":
+    if (year := first_year(_digits(value))) is None and str(value).lower() != "in press":
         raise ValueError(f"year: {str(value)[:40]!r} holds no four-digit year")
     return year
 

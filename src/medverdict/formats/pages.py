@@ -10,10 +10,10 @@ import lxml.html
 
 from medverdict.domain.documents import Document
 from medverdict.domain.errors import BadInputError
-from medverdict.formats.document_rows import find_year
 from medverdict.formats.files import read_text
 from medverdict.formats.markup import superscript
 from medverdict.formats.prose import Block, prose_document
+from medverdict.formats.xml import first_year
 from medverdict.text.terms import word_set
 
 # HTML's tags, and those of the tree that trafilatura returns.
@@ -45,7 +45,7 @@ def read_html(path: Path) -> Document:
         path,
         [block for block in blocks if block.text != title],
         title=title or None,
-        year=find_year(tags.get("citation_publication_date") or tags.get("citation_date", "")),
+        year=first_year(tags.get("citation_publication_date") or tags.get("citation_date", "")),
         doi=tags.get("citation_doi"),
         pmid=pmid if pmid.isdigit() else None,
         journal=tags.get("citation_journal_title"),
@@ -64,7 +64,7 @@ def read_markdown(path: Path) -> Document:
     title = fields.get("title")
     if not title and len(blocks) > 1 and blocks[0].level == 1:
         title = blocks.pop(0).text
-    year = find_year(fields.get("year") or fields.get("date", ""))
+    year = first_year(fields.get("year") or fields.get("date", ""))
     return prose_document(path, blocks, title=title, year=year, doi=fields.get("doi"), url=fields.get("url"))
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import traceback
 from collections.abc import Awaitable
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -11,6 +10,7 @@ from medverdict.domain.documents import Document
 from medverdict.domain.errors import ErrorInfo, MedVerdictError, SourceError, describe_error
 from medverdict.domain.results import Search
 from medverdict.sources.base import Query, Source
+from medverdict.telemetry import log_unexpected
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ async def ask(source: Source, query: Query, seconds: float) -> Answer:
         return Answer(search, documents, hits.readable, hits.translation)
     except Exception as error:
         terms = " AND ".join(concept[0] for concept in query.concepts) or query.text
-        return Answer(Search(source=source.name, query=terms, status="failed", error=failure(source, error)))
+        return Answer(Search(source=source.name, query=terms, status="failed", error=failure(error)))
 
 
 async def in_time(source: Source, call: Awaitable[T], seconds: float) -> T:
@@ -56,9 +56,7 @@ def stamped(document: Document, source: Source) -> Document:
     return document.model_copy(update={"source": source.name, "design": design})
 
 
-def failure(source: Source, error: Exception) -> ErrorInfo:
+def failure(error: Exception) -> ErrorInfo:
     if not isinstance(error, MedVerdictError):
-        # The place but not the text, which in a plug-in's error may hold a key.
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("The source %s raised %s:\n%s", source.name, type(error).__name__, frames)
+        log_unexpected(logger, error)
     return describe_error(error)

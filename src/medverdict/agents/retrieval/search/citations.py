@@ -29,7 +29,7 @@ async def look_up(reference: str, sources: Sequence[Source], seconds: float) -> 
         try:
             document = await in_time(source, source.lookup(reference), seconds)
         except Exception as error:
-            search.status, search.error = "failed", failure(source, error)
+            search.status, search.error = "failed", failure(error)
             continue
         if document is not None:
             search.hits = 1

@@ -214,7 +214,7 @@ class _Nodes:
             try:
                 whole = await in_time(source, reader.full_text(copy), _FULL_TEXT_SECONDS)
             except Exception as error:
-                unread[study.id] = failure(source, error).message
+                unread[study.id] = failure(error).message
                 return study
             flags = sorted({*study.flags, *whole.flags})
             return study.model_copy(
