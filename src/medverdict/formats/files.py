@@ -42,12 +42,6 @@ def reading(path: Path) -> Iterator[None]:
         raise BadInputError(f"{path}: cannot be read ({error.strerror or error}).") from None
 
 
-def is_stream(path: Path) -> bool:
-    """Whether it is a pipe or a terminal, which can be read only once."""
-    with reading(path):
-        return path.is_fifo() or path.is_char_device()
-
-
 @contextmanager
 def open_binary(path: Path) -> Iterator[BinaryIO]:
     """The file's bytes, unpacked where it is gzipped."""

@@ -11,6 +11,7 @@ from typing import Any
 
 from medverdict.domain.errors import BadInputError, ErrorInfo
 from medverdict.domain.requests import CheckRequest, Options, parse_request
+from medverdict.formats.files import reading
 from medverdict.formats.records import BadRecord
 from medverdict.formats.tables import Row, read_rows
 from medverdict.runs.weights import weights_fingerprint
@@ -101,8 +102,10 @@ def _library_state(library: Path | None) -> list[tuple[int, int]]:
     """Changes when the library's content does. Merely reading an index touches only its lock files."""
     if library is None:
         return []
+    with reading(library):
+        paths = sorted(library.rglob("*")) if library.is_dir() else [library]
     state = []
-    for path in sorted(library.rglob("*")) if library.is_dir() else [library]:
+    for path in paths:
         with contextlib.suppress(OSError):
             if path.is_file() and not path.name.endswith(("lock", "-wal", "-shm")):
                 state.append((path.stat().st_size, path.stat().st_mtime_ns))

@@ -9,7 +9,7 @@ from typing import BinaryIO
 from medverdict.domain.documents import Document
 from medverdict.domain.errors import BadInputError
 from medverdict.formats.documents import read_documents
-from medverdict.formats.files import is_stream, reading
+from medverdict.formats.files import reading
 from medverdict.formats.records import BadRecord
 
 
@@ -17,11 +17,8 @@ def read_evidence(paths: Sequence[Path]) -> list[Document]:
     """All of it or none: a verdict on the readable part of the evidence could be the wrong one."""
     documents: list[Document] = []
     for path in paths:
-        if is_stream(path):
-            with reading(path), path.open("rb") as stream:
-                documents += read_evidence_stream(stream, path.name)
-        else:
-            documents += _read_file(path)
+        with reading(path), path.open("rb") as stream:
+            documents += _read_file(path) if stream.seekable() else read_evidence_stream(stream, path.name)
     return documents
 
 

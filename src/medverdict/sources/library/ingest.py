@@ -9,7 +9,7 @@ from pathlib import Path
 from medverdict.domain.documents import Document
 from medverdict.domain.errors import BadInputError
 from medverdict.formats.documents import SUFFIXES, read_documents
-from medverdict.formats.files import is_stream, reading, suffix_of
+from medverdict.formats.files import reading, suffix_of
 from medverdict.formats.prose import file_id_prefix
 from medverdict.formats.records import BadRecord, Deletion, RetractionNotice
 from medverdict.sources.library.layout import create_library, is_library, references
@@ -58,8 +58,9 @@ def find_files(paths: Iterable[Path], report: Callable[[str], None]) -> list[Pat
     """The files named, in that order, and the readable ones under each folder, in order of name."""
     files: list[Path] = []
     for path in paths:
-        if is_stream(path):
-            raise BadInputError(f"{path}: a library takes files, not a pipe. Save it to a file first.")
+        with reading(path):
+            if path.is_fifo():
+                raise BadInputError(f"{path}: a library takes files, not a pipe. Save it to a file first.")
         if not path.exists():
             raise BadInputError(f"{path}: no such file or folder.")
         found = list(_walk(path, report)) if path.is_dir() else [path]

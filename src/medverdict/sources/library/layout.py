@@ -25,7 +25,8 @@ _ANALYZER = "medverdict"
 
 
 def is_library(folder: Path) -> bool:
-    return (folder / MANIFEST).is_file()
+    with library_errors(folder):
+        return (folder / MANIFEST).is_file()
 
 
 def create_library(folder: Path) -> None:
@@ -144,9 +145,9 @@ def _schema() -> tantivy.Schema:
 
 def check_library(folder: Path) -> None:
     """Raise unless the folder is a library in the format that this version reads."""
-    if not folder.exists():
-        raise BadInputError(f"{folder}: no such library or file.")
     if not is_library(folder):
+        if not folder.exists():
+            raise BadInputError(f"{folder}: no such library or file.")
         raise BadInputError(
             f"{folder}: this is not a library folder. "
             f"Make one from it with: medverdict library add {folder} --library NEW_FOLDER"

@@ -10,14 +10,16 @@ from medverdict.domain.errors import BadInputError, SourceError
 from medverdict.models.protocols import Embedder, Vectors
 from medverdict.sources.base import Hits, Query, SourceKind
 from medverdict.sources.library.cache import cached_library
-from medverdict.sources.library.layout import INDEX
+from medverdict.sources.library.layout import INDEX, library_errors
 from medverdict.sources.library.reader import Snapshot
 
 logger = logging.getLogger(__name__)
 
 
 def open_library(path: Path, home: Path) -> Snapshot:
-    return Snapshot(cached_library(path, home) if path.is_file() else path)
+    with library_errors(path):
+        is_file = path.is_file()
+    return Snapshot(cached_library(path, home) if is_file else path)
 
 
 class LibrarySource:
