@@ -76,9 +76,10 @@ def read_jats(data: bytes) -> Document:
     ]
     links = (link.get("related-article-type") for link in meta.findall("related-article"))
     years = [year for date in meta.findall("pub-date") if (year := first_year(text_of(date.find("year"))))]
-    retracts = _retracted_papers(article, meta)
-    # Publishers also file a notice as a correction.
-    type_ = _TYPES.get("retraction" if retracts else article.get("article-type", ""))
+    kind = article.get("article-type", "")
+    retracts = _retracted_papers(kind, meta)
+    # Publishers also file a notice as a correction. A paper that replaces a retracted one is no notice.
+    type_ = _TYPES.get("retraction" if retracts and kind != "research-article" else kind)
     body = article.find("body")
     sections = [] if body is None else list(_body(body))
     sections += [table for wrap in article.findall("floats-group//table-wrap") for table in _table(wrap)]
@@ -106,13 +107,12 @@ def read_jats(data: bytes) -> Document:
     return RetractionNotice(**dict(document), retracts=retracts) if retracts else document
 
 
-def _retracted_papers(article: Element, meta: Element) -> list[str]:
+def _retracted_papers(kind: str, meta: Element) -> list[str]:
     """The names of the papers that a notice retracts. A partial retraction leaves its paper standing."""
-    kind = article.get("article-type")
     if kind == "partial-retraction":
         return []
     relations = ("retracted-article", "corrected-article") if kind == "retraction" else ("retracted-article",)
-    names = []
+    names: list[str] = []
     for link in meta.findall("related-article"):
         if link.get("related-article-type") in relations:
             ids = [(link.get("ext-link-type"), unquote(link.get(_HREF, "")))]
