@@ -80,6 +80,14 @@ def script(monkeypatch):
     return script
 
 
+def test_other_settings_get_another_default_folder(run, script, tmp_path):
+    (tmp_path / "deep.json").write_text('{"retrieval": {"hybrid": {"rerank_top_k": 9}}}')
+    for options in ("", "--config deep.json"):
+        assert run(f"scifact --data scifact --stage retrieval {options}").status == 0
+    names = sorted(path.name for path in (tmp_path / "eval-results").iterdir())
+    assert names == ["scifact-dev-open-retrieval", "scifact-dev-open-retrieval-deep"]
+
+
 def test_scifact_scores_worked_by_hand(run, script, tmp_path):
     outcome = run("scifact --data scifact --out run --json")
     metrics = outcome.json

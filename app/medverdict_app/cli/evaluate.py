@@ -109,6 +109,7 @@ def evaluate(
     words += [stage.value] * (stage != Stage.verdict) + [f"by-{cutoff_year}"] * bool(cutoff_year)
     words += [f"without-{component}" for component in settings.evaluation.without]
     words += ["without-nei"] * without_nei + [f"sample-{sample}-seed-{seed}"] * bool(sample)
+    words += ["live"] * live + [path.stem for path in (library, config) if path and path.stem]
     folder = folder or Path("eval-results", "-".join(words))
     refuse_to_destroy(folder, data, library)
     with _progress() as on_progress:
