@@ -39,9 +39,13 @@ class RememberingModel:
     async def _recall(self, inputs: Sequence[Any], compute: Callable[[Any], Awaitable[Any]]) -> list[Any]:
         keys = [hashlib.sha256(repr((self.name, item)).encode()).hexdigest() for item in inputs]
         if new := {key: item for key, item in zip(keys, inputs, strict=True) if self._read(key) is None}:
-            answers = [json.dumps(np.asarray(answer).tolist()) for answer in await compute(list(new.values()))]
+            answers = [
+                json.dumps(np.asarray(answer).tolist()) for answer in await compute(list(new.values()))
+            ]
             with self._database:
-                self._database.executemany("REPLACE INTO answers VALUES (?, ?)", zip(new, answers, strict=True))
+                self._database.executemany(
+                    "REPLACE INTO answers VALUES (?, ?)", zip(new, answers, strict=True)
+                )
         return [self._read(key) for key in keys]
 
     def _read(self, key: str) -> Any:

@@ -1,9 +1,10 @@
-"""Train a LoRA adapter: python -m training.train judge|selector --data DIR. Run again to resume."""
+"""Train a LoRA adapter: python -m training.train selector|judge|judge-2 --data DIR. Run again to resume."""
 
 import argparse
 import json
 import math
 import random
+import statistics
 import time
 from collections import Counter
 from dataclasses import asdict, dataclass
@@ -33,11 +34,16 @@ class Recipe:
     epochs: int
     batch_size: int
     max_tokens: int
+    # The share of the learned change that is shipped. Less than all keeps more of the base model's breadth.
+    blend: float = 1.0
+    # The run whose weights this one starts from.
+    follows: str | None = None
 
 
 RECIPES = {
+    "selector": (Recipe(catalog.RERANKER, 32, 0, 6e-4, 2, 32, 128, blend=0.6), catalog.SELECTOR_ADAPTER),
     "judge": (Recipe(catalog.JUDGE, 16, 3, 4e-4, 1, 16, 224), catalog.JUDGE_ADAPTER),
-    "selector": (Recipe(catalog.RERANKER, 32, 0, 6e-4, 2, 32, 128), catalog.SELECTOR_ADAPTER),
+    "judge-2": (Recipe(catalog.JUDGE, 16, 3, 2.5e-4, 1, 16, 224, follows="judge"), catalog.JUDGE_ADAPTER),
 }
 
 
@@ -102,6 +108,8 @@ def train(recipe: Recipe, pairs: list[Pair], checkpoint: Path, dtype: torch.dtyp
         done, saved_weights, saved_optimizer = torch.load(checkpoint)
         model.load_state_dict(saved_weights, strict=False)
         optimizer.load_state_dict(saved_optimizer)
+    elif recipe.follows:
+        model.load_state_dict(torch.load(checkpoint.with_stem(recipe.follows))[1], strict=False)
 
     started, losses = time.monotonic(), []
     for step, batch in enumerate(batches[done:], done + 1):
@@ -124,12 +132,18 @@ def train(recipe: Recipe, pairs: list[Pair], checkpoint: Path, dtype: torch.dtyp
         optimizer.step()
         optimizer.zero_grad()
         losses.append(loss.item())
-        if step % 25 == 0:
+        if step % 25 == 0 or step == len(batches):
             torch.save((step, weights, optimizer.state_dict()), checkpoint.with_suffix(".new"))
             checkpoint.with_suffix(".new").replace(checkpoint)
             seconds = time.monotonic() - started
-            print(f"step {step}/{len(batches)} loss {sum(losses[-25:]) / 25:.3f} {seconds:.0f} s", flush=True)
-    return {name: weight.detach().half().cpu() for name, weight in weights.items()}
+            print(
+                f"step {step}/{len(batches)} loss {statistics.mean(losses[-25:]):.3f} {seconds:.0f} s",
+                flush=True,
+            )
+    return {
+        name: (weight.detach() * (recipe.blend if name.endswith(".up") else 1)).half().cpu()
+        for name, weight in weights.items()
+    }
 
 
 def main() -> None:
@@ -145,7 +159,11 @@ def main() -> None:
     arguments.work.mkdir(parents=True, exist_ok=True)
     saved = arguments.work / f"{arguments.adapter}.json"
     if not saved.exists():
-        saved.write_text(json.dumps(getattr(examples.build(arguments.data, SEED), arguments.adapter)))
+        if recipe.follows:
+            built = examples.build_second_round(arguments.data, SEED)
+        else:
+            built = getattr(examples.build(arguments.data, SEED), arguments.adapter)
+        saved.write_text(json.dumps(built))
     pairs = [Pair(*row) for row in json.loads(saved.read_text())]
     print(len(pairs), "pairs:", dict(Counter(pair.origin for pair in pairs)), flush=True)
 
@@ -156,6 +174,7 @@ def main() -> None:
         "pairs": len(pairs),
     }
     save_file(tensors, destination, {key: str(value) for key, value in metadata.items()})
+    destination.chmod(0o644)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from medverdict.domain.events import NodeLog
 from medverdict.domain.requests import CheckRequest, Options
 from medverdict.domain.results import Result
 from medverdict.evaluation.datasets import Case, load
+from medverdict.evaluation.datasets.cases import LABELS
 from medverdict.graphs.claim import stream_claim
 from medverdict.graphs.parts import Parts
 from medverdict.settings import Settings
@@ -62,7 +63,7 @@ async def check_set(name: str, data: Path, work: Path, settings: Settings) -> li
     parts = remember_answers(Parts(settings), work / "answers.sqlite")
 
     cases = random.Random(SEED).sample(dataset.cases, len(dataset.cases))
-    cases = [case for label in dataset.labels for case in [c for c in cases if c.label == label][: chosen.most]]
+    cases = [case for label in LABELS for case in [c for c in cases if c.label == label][: chosen.most]]
     if chosen.without_cited:
         cases = [replace(case, label="not_enough_information", gold=[]) for case in cases if case.gold]
     checked = [await check_case(parts, case, case.cited if chosen.without_cited else []) for case in cases]
@@ -71,7 +72,9 @@ async def check_set(name: str, data: Path, work: Path, settings: Settings) -> li
 
 
 async def check_case(parts: Parts, case: Case, excluded: list[str]) -> Checked:
-    request = CheckRequest(claim=case.claim, evidence=case.evidence, options=Options(exclude_documents=excluded))
+    request = CheckRequest(
+        claim=case.claim, evidence=case.evidence, options=Options(exclude_documents=excluded)
+    )
     items = [item async for item in stream_claim(parts, request)]
     logs = [item for item in items if isinstance(item, NodeLog) and item.node_name == "check_studies"]
     result = items[-1]

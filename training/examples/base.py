@@ -45,6 +45,8 @@ class Paper:
 
 @dataclass
 class Examples:
+    # How many sentences that decide nothing are added to SciFact's premises, as the selector adds them.
+    padding: int = 0
     judge: list[Pair] = field(default_factory=list)
     selector: list[Pair] = field(default_factory=list)
 

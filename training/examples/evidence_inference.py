@@ -3,7 +3,6 @@
 import csv
 import html
 import random
-import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path

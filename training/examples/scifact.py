@@ -30,7 +30,7 @@ def add_examples(examples: Examples, data: Path, rng: random.Random) -> None:
             origin = "scifact cited" if id_ in case.cited else "scifact near miss"
             for _ in range(2 if id_ in case.cited else 1):
                 premise = paper.premise(
-                    case.claim, nearest[: rng.choice((1, 2, 2))], titled=rng.random() < 0.6
+                    case.claim, nearest[: rng.choice((1, 2, 2)) + examples.padding], titled=rng.random() < 0.6
                 )
                 examples.stance(premise, case.claim, "neutral", origin)
             for sentence in nearest[: 4 if id_ in case.cited else 2]:
@@ -50,7 +50,7 @@ def _add_evidence(
     marked = sorted({index for rationale in gold.rationales for index in rationale})
     others = [index for index in nearest if index not in marked]
     views = [
-        paper.premise(claim, marked[:3]),
+        paper.premise(claim, [*marked, *others[: 2 * examples.padding]][:3]),
         paper.premise(claim, rng.choice(gold.rationales), titled=False),
         paper.premise(claim, [*rng.choice(gold.rationales), *others[:1]], titled=rng.random() < 0.7),
     ]

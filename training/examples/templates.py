@@ -10,8 +10,8 @@ from typing import Any
 from medverdict.domain.results import Stance
 from training.examples.base import Examples
 
-_WORDINGS = tomllib.loads(Path(__file__).with_name("wordings.toml").read_text(encoding="utf-8"))
-_WORDS = {slot: re.split(r",\s+", text) for slot, text in _WORDINGS["words"].items()}
+WORDINGS = tomllib.loads(Path(__file__).with_name("wordings.toml").read_text(encoding="utf-8"))
+_WORDS = {slot: re.split(r",\s+", text) for slot, text in WORDINGS["words"].items()}
 # For each frame, how many examples to make, and the slots that say what its claim is about.
 _FRAMES = {
     "effect": (1600, "to"),
@@ -34,17 +34,17 @@ def add_examples(examples: Examples, _data: Path, rng: random.Random) -> None:
 
 
 def _add_example(examples: Examples, name: str, topics: str, rng: random.Random) -> None:
-    frame, slots = _WORDINGS["frames"][name], _slots(rng)
+    frame, slots = WORDINGS["frames"][name], draw_slots(rng)
     true_for, wording = rng.choice(frame["claims"])
     finding = rng.choice([*frame["findings"], rng.choice(true_for)])
-    claim, sentence = _fill(wording, slots, rng), _finding(frame, finding, slots, rng)
+    claim, sentence = fill(wording, slots, rng), _finding(frame, finding, slots, rng)
     stance: Stance = (
         "neutral" if finding in frame["open"] else "supports" if finding in true_for else "refutes"
     )
 
     # The same kind of finding, about another treatment or another outcome.
     swapped = rng.choice(topics)
-    other = _slots(rng)[swapped]
+    other = draw_slots(rng)[swapped]
     if other == slots[swapped]:
         return
     decisive = [kind for kind in frame["findings"] if kind not in frame["open"]]
@@ -66,10 +66,10 @@ def _add_example(examples: Examples, name: str, topics: str, rng: random.Random)
 
 
 def _finding(frame: dict[str, Any], kind: str, slots: dict[str, str], rng: random.Random) -> str:
-    return _fill(rng.choice(frame["findings"][kind]), slots, rng)
+    return fill(rng.choice(frame["findings"][kind]), slots, rng)
 
 
-def _slots(rng: random.Random) -> dict[str, str]:
+def draw_slots(rng: random.Random) -> dict[str, str]:
     slots = {slot: rng.choice(words) for slot, words in _WORDS.items()}
     slots["g"] = "".join(rng.choices(string.ascii_uppercase, k=rng.randint(3, 4))) + str(rng.randint(1, 12))
     if rng.random() < 0.4:
@@ -87,7 +87,7 @@ def _slots(rng: random.Random) -> dict[str, str]:
     return slots
 
 
-def _fill(wording: str, slots: dict[str, str], rng: random.Random) -> str:
+def fill(wording: str, slots: dict[str, str], rng: random.Random) -> str:
     text = _CHOICE.sub(lambda choice: rng.choice(choice.group(1).split("|")), wording)
     text = text.format(n=rng.randint(12, 68), **slots)
     return text[0].upper() + text[1:]

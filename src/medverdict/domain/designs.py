@@ -11,9 +11,10 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 
 ANIMALS = _pattern(
-    r"mice|mouse|murine|rats?|rodents?|rabbits?|hamsters?|ferrets?|guinea pigs?|zebrafish|drosophila|"
-    r"(?:fruit )?flies|c\. elegans|nematodes?|yeast|macaques?|monkeys?|non-?human primates?|piglets?|pigs|"
-    r"porcine|dogs|beagles?|sheep|xenografts?|animals|animal (?:models?|stud(?:y|ies)|experiments?)"
+    r"mice|mouse|murine|rats?|rodents?|rabbits?|hamsters?|ferrets?|guinea pigs?|zebrafish|drosophila"
+    r"|(?:fruit )?flies|c\. elegans|nematodes?|yeast(?! infection| rice)|macaques?|monkeys?"
+    r"|non-?human primates?|piglets?|pigs|porcine|(?<=in )dogs|beagles?|sheep|xenografts?|animals"
+    r"|animal (?:models?|stud(?:y|ies)|experiments?)"
 )
 CELLS = _pattern(
     r"in vitro(?! fertili)|cell lines?|cell cultures?|cultured|organoids?|in silico|petri dish(?:es)?|"
@@ -24,8 +25,8 @@ HUMANS = _pattern(
     r"women|men|adolescents|humans|inpatients|outpatients|residents|workers|smokers|survivors|students"
 )
 _STUDIED_HUMANS = re.compile(
-    rf"\b(?:\d[\d,]*|hundred|thousand|enrolled|recruited|included|from)\s+(?:[\w-]+\s+){{0,4}}?{HUMANS.pattern}"
-    r"|\b(?:clinical|phase \w+|human) (?:trial|study)\b",
+    r"\b(?:\d[\d,]*|hundred|thousand|enrolled|recruited|included"
+    rf"|from)\s+(?:[\w-]+\s+){{0,4}}?{HUMANS.pattern}|\b(?:clinical|phase \w+|human) (?:trial|study)\b",
     re.IGNORECASE,
 )
 _RANDOMISED = _pattern(
@@ -60,7 +61,8 @@ _BY_TEXT: list[tuple[Design, re.Pattern[str]]] = [
     (
         "protocol",
         _pattern(
-            r"(?:study|trial|this) protocol (?:for|describes)|a protocol for|will be (?:randomi[sz]ed|recruited|enrolled)"
+            r"(?:study|trial|this) protocol (?:for|describes)|a protocol for"
+            r"|will be (?:randomi[sz]ed|recruited|enrolled)"
         ),
     ),
     (
@@ -70,19 +72,22 @@ _BY_TEXT: list[tuple[Design, re.Pattern[str]]] = [
     (
         "systematic_review",
         _pattern(
-            r"meta-analys[ie]s|systematic(?:ally)? review\w*|we pooled|we searched (?:the )?(?:cochrane|medline|pubmed)"
+            r"meta-analys[ie]s|systematic(?:ally)? review\w*|we pooled"
+            r"|we searched (?:the )?(?:cochrane|medline|pubmed)"
         ),
     ),
     (
         "case_report",
         _pattern(
-            r"case (?:report|series)|we (?:report|describe|present) (?:on )?(?:a|the|one|two|three) (?:\S+ ){0,3}?(?:cases?|man|woman|boy|girl|patients?|child)|an? \d+-year-old"
+            r"case (?:report|series)|we (?:report|describe|present) (?:on )?(?:a|the|one|two"
+            r"|three) (?:\S+ ){0,3}?(?:cases?|man|woman|boy|girl|patients?|child)|an? \d+-year-old"
         ),
     ),
 ]
 _REVIEWS = _pattern(r"(?:this|our|present) (?:\w+ )?review|we (?:\w+ )?(?:review|summari[sz]e|discuss)")
 _PEOPLE_COUNT = re.compile(
-    rf"(?<![\d.])(\d{{1,3}}(?:[, \u2009]\d{{3}})+|\d{{1,9}}(?:\.\d)?)( million)?\s+(?:[a-z-]+\s+){{0,3}}?{HUMANS.pattern}",
+    r"(?<![\d.])(\d{1,3}(?:[, \u2009]\d{3})+"
+    rf"|\d{{1,9}}(?:\.\d)?)( million)?\s+(?:[a-z-]+\s+){{0,3}}?{HUMANS.pattern}",
     re.IGNORECASE,
 )
 
@@ -98,13 +103,13 @@ class StudyType:
 def classify_study(document: Document) -> StudyType:
     text = f"{document.title or ''}. {document.text[:6000]}"
     design = document.design or _design(document, text)
-    pooled_cohorts = design == "systematic_review" and _OBSERVED.search(text) and not _RANDOMISED.search(text)
+    pooled_cohorts = design == "systematic_review" and _method(text) == "observational"
     counts = [
         float(re.sub(r"[,\s]", "", number)) * (1e6 if million else 1)
         for number, million in _PEOPLE_COUNT.findall(text)
     ]
     return StudyType(
-        design, design == "observational" or bool(pooled_cohorts), int(max(counts)) if counts else None
+        design, design == "observational" or pooled_cohorts, int(max(counts)) if counts else None
     )
 
 
@@ -116,7 +121,8 @@ def _design(document: Document, text: str) -> Design:
     in_the_lab = (ANIMALS.search(text) or CELLS.search(text)) and not _STUDIED_HUMANS.search(text)
     for design, pattern in _BY_TYPE:
         if pattern.search(types):
-            return design
+            pools_animals = design == "systematic_review" and in_the_lab and not HUMANS.search(text)
+            return "preclinical" if pools_animals else design
     if any(map(_OBSERVATIONAL_MESH.fullmatch, mesh)):
         return "observational"
     if in_the_lab:
@@ -126,7 +132,11 @@ def _design(document: Document, text: str) -> Design:
             return design
     if _REVIEWS.search(text):
         return "narrative_review"
-    # An observational paper often ends by calling for randomised trials: the first mention tells.
+    return _method(text)
+
+
+def _method(text: str) -> Design:
+    """An observational paper often ends by calling for randomised trials, so the first mention tells."""
     randomised, observed = _RANDOMISED.search(text), _OBSERVED.search(text)
     if randomised and not (observed and observed.start() < randomised.start()):
         return "randomized_trial"

@@ -63,13 +63,16 @@ class Document(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _read_other_spellings(cls, data: Any) -> Any:
-        """SciFact's `doc_id` and `abstract`, and BEIR's `_id`. A null field counts as absent."""
+        """SciFact's `doc_id` and `abstract`, BEIR's `_id`, and a yes-or-no `retracted`. Null means absent."""
         if not isinstance(data, dict):
             return data
         data = {key: value for key, value in data.items() if value is not None}
         for name, other in (("id", "doc_id"), ("id", "_id"), ("text", "abstract")):
             if name not in data and other in data:
                 data[name] = data[other]
+        flags = data.get("flags") or []
+        if str(data.get("retracted")).lower() in ("true", "yes", "y", "1", "x") and isinstance(flags, list):
+            data["flags"] = [*(flag for flag in flags if flag != "retracted"), "retracted"]
         text = data.get("text")
         if isinstance(text, list) and all(isinstance(sentence, str) for sentence in text):
             data["text"] = " ".join(sentence.strip() for sentence in text)

@@ -28,10 +28,17 @@ def evaluate(logic: Logic, values: Mapping[str, Truth]) -> Truth:
     return None if None in found else not decisive
 
 
-def ids_in(logic: Logic) -> list[str]:
+def denials(logic: Logic, denied: bool = False) -> dict[str, bool]:
+    """For each part, whether it stands under an odd number of NOTs."""
     if isinstance(logic, str):
-        return [logic]
-    return [id_ for term in operator_and_terms(logic)[1] for id_ in ids_in(term)]
+        return {logic: denied}
+    operator, terms = operator_and_terms(logic)
+    inner = denied != (operator == "not")
+    return {id_: value for term in terms for id_, value in denials(term, inner).items()}
+
+
+def ids_in(logic: Logic) -> list[str]:
+    return list(denials(logic))
 
 
 def without(logic: Logic, dropped: Collection[str]) -> Logic | None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain, zip_longest
 
-from medverdict.domain.logic import Logic, evaluate, operator_and_terms
+from medverdict.domain.logic import denials, evaluate
 from medverdict.domain.results import Evidence, Result
 from medverdict.evaluation.datasets.cases import REFUTED, SUPPORTED
 from medverdict.evaluation.metrics.scifact import Reading
@@ -19,7 +19,7 @@ def read_documents(result: Result, sentences: Mapping[str, Sequence[str]]) -> di
     """What each document with a stance says about the whole claim, and in which of its `sentences`."""
     if result.logic is None:
         return {}
-    negated = _negated(result.logic)
+    negated = denials(result.logic)
     quotes: dict[str, list[tuple[str, Evidence]]] = {}
     for part in result.subclaims:
         for quote in part.evidence:
@@ -57,12 +57,3 @@ def sentence_indices(quote: Evidence, sentences: Sequence[str]) -> list[int]:
             indices.append(index)
         position += len(sentence) + 1
     return indices
-
-
-def _negated(logic: Logic, negated: bool = False) -> dict[str, bool]:
-    """For each part, whether it stands under an odd number of NOTs."""
-    if isinstance(logic, str):
-        return {logic: negated}
-    operator, terms = operator_and_terms(logic)
-    inner = negated != (operator == "not")
-    return {id_: value for term in terms for id_, value in _negated(term, inner).items()}

@@ -91,15 +91,12 @@ def _tidy(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _read_own_columns(fields: dict[str, Any]) -> None:
-    """An evidence table often has a "design" in its author's words, and a yes-or-no "retracted"."""
+    """An evidence table often has a "design" in its author's words."""
     if isinstance(design := fields.get("design"), str):
         name = design.lower().replace(" ", "_")
         fields["design"] = name if name in get_args(Design) else None
         if fields["design"] is None:
             fields.setdefault("publication_types", [design])
-    flags = fields.get("flags") or []
-    if str(fields.get("retracted")).lower() in ("true", "yes", "y", "1", "x") and isinstance(flags, list):
-        fields["flags"] = [*(flag for flag in flags if flag != "retracted"), "retracted"]
 
 
 def _clean(value: Any) -> Any:

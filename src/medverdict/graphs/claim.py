@@ -15,7 +15,7 @@ from medverdict.agents.decomposition import build_decomposition_graph, keep_whol
 from medverdict.domain.claims import Decomposition
 from medverdict.domain.documents import DocumentInfo
 from medverdict.domain.errors import BadInputError, ModelError
-from medverdict.domain.events import BaseEvent, ClaimDecomposed, NodeLog
+from medverdict.domain.events import ClaimDecomposed, Event, NodeLog
 from medverdict.domain.requests import CheckRequest
 from medverdict.domain.results import Provenance, Result, SubClaimResult
 from medverdict.graphs.parts import Parts
@@ -82,15 +82,13 @@ def build_claim_graph(parts: Parts, sources: Sequence[Source]) -> CompiledStateG
     return graph.compile()
 
 
-async def stream_claim(
-    parts: Parts, request: CheckRequest
-) -> AsyncGenerator[BaseEvent | NodeLog | Result, None]:
+async def stream_claim(parts: Parts, request: CheckRequest) -> AsyncGenerator[Event | NodeLog | Result, None]:
     """Events and node logs as they happen, and last the result. Its id is the caller's to give."""
     started = time.perf_counter()
     require_english(request.claim)
     sources = await parts.sources()
     if request.evidence is None and request.options.stop_after != "decomposition":
-        await _prepare(sources, request.options.sources)
+        await prepare_sources(sources, request.options.sources)
     result: Result | None = None
     graph = build_claim_graph(parts, sources)
     start = ClaimState(request=request, claim=request.claim)
@@ -114,7 +112,7 @@ async def stream_claim(
     yield result
 
 
-async def _prepare(sources: Sequence[Source], wanted: list[str] | None) -> None:
+async def prepare_sources(sources: Sequence[Source], wanted: list[str] | None) -> None:
     """Refuses a request that no search could serve, and builds a library's index before any time-out runs."""
     names = [source.name for source in sources]
     if not names:

@@ -54,7 +54,12 @@ def build_subclaim_node(
             result.cited = found.get("cited", [])
             if request.options.stop_after != "retrieval":
                 judged = await veracity.ainvoke(
-                    {"subclaim": subclaim, "documents": found["documents"], "passages": found["passages"]}
+                    {
+                        "subclaim": subclaim,
+                        "documents": found["documents"],
+                        "passages": found["passages"],
+                        "given": request.evidence is not None,
+                    }
                 )
                 result.verdict, result.evidence = judged["verdict"], judged["evidence"]
                 _note_cited_stances(result)

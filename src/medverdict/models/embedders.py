@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from medverdict.models import catalog
 from medverdict.models.protocols import Embedder, Vectors
 from medverdict.models.runtime import ModelSpec, run_model
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 _MEDCPT_ENCODERS = ("MedCPT-Query-Encoder", "MedCPT-Article-Encoder")
 _CACHED_VECTORS = 20_000
+# Half its limit, for twice the speed: a title and an opening say what a paper is about.
+_DEFAULT_EMBEDDER_TOKENS = 128
 
 
 def make_embedder(spec: ModelSpec) -> Embedder:
@@ -39,6 +42,8 @@ def _load_sentence_transformer(spec: ModelSpec) -> Any:
 
     device = choose_device(spec.device)
     model = from_hub(SentenceTransformer, spec, device=str(device), model_kwargs={"dtype": torch.float32})
+    if spec.name == catalog.EMBEDDER:
+        model.max_seq_length = _DEFAULT_EMBEDDER_TOKENS
     if (transformer := model.transformers_model) is not None:
         make_ready(transformer, device)
     return model

@@ -39,7 +39,9 @@ def _sources(settings: Settings) -> Iterator[Diagnosis]:
     if settings.library is None:
         yield Diagnosis("library", "off", "None is set. Add one with --library PATH.")
     # A cached reply would hide a source that has gone down since.
-    uncached = settings.sources.model_copy(update={"cache": settings.sources.cache.model_copy(update={"hours": 0})})
+    uncached = settings.sources.model_copy(
+        update={"cache": settings.sources.cache.model_copy(update={"hours": 0})}
+    )
     pipeline = ClaimPipeline(settings.model_copy(update={"sources": uncached}))
     try:
         # Offline, remote sources are not among these.

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import importlib
 from collections.abc import AsyncGenerator
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import TYPE_CHECKING, Protocol
 
 from medverdict.domain.errors import ErrorInfo
 from medverdict.domain.events import Event, NodeLog
@@ -48,7 +48,7 @@ class ClaimPipeline:
         with tracing_context(enabled=False) if self._settings.offline else contextlib.nullcontext():
             async with contextlib.aclosing(stream_claim(parts, request)) as items:
                 async for item in items:
-                    yield cast("Event | NodeLog | Result", item)
+                    yield item
 
     @on_process_loop
     async def sources(self) -> list[Source]:
@@ -58,9 +58,9 @@ class ClaimPipeline:
     async def require_sources(self, names: list[str] | None) -> None:
         """Open the library, and raise `BadInputError` where a search would have no source."""
         sources = await self.sources()
-        from medverdict.graphs.claim import _prepare
+        from medverdict.graphs.claim import prepare_sources
 
-        await _prepare(sources, names)
+        await prepare_sources(sources, names)
 
     @on_process_loop
     async def load_models(self) -> None:

@@ -18,9 +18,9 @@ class ChunkingSettings(Group):
 
 
 class HybridSettings(Group):
-    sparse_top_k: int = Field(8, ge=1)
+    sparse_top_k: int = Field(6, ge=1)
     """Candidate passages chosen by BM25."""
-    dense_top_k: int = Field(4, ge=0)
+    dense_top_k: int = Field(3, ge=0)
     """Further candidates, chosen by embedding from those that BM25 passed over."""
     rerank_top_k: int = Field(6, ge=1)
     """Studies kept after the cross-encoder."""
@@ -39,7 +39,7 @@ class RerankerSettings(Group):
 
 
 class RetrievalSettings(SearchSettings):
-    max_chunks_per_subclaim: int = Field(24, ge=1)
+    max_chunks_per_subclaim: int = Field(20, ge=1)
     """Most passages in the pool of candidates; the best by BM25 are kept."""
     chunking: ChunkingSettings = ChunkingSettings()
     hybrid: HybridSettings = HybridSettings()

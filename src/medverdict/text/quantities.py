@@ -50,6 +50,10 @@ def _ratio(match: re.Match[str]) -> Quantity:
     return _exactly("ratio", read_number(match["value"]))
 
 
+def _large_number(match: re.Match[str]) -> Quantity:
+    return _exactly("number", read_number(match["value"]))
+
+
 def _share(match: re.Match[str]) -> Quantity | None:
     part, whole = read_number(match["part"]), read_number(match["whole"])
     return replace(_exactly("percent", 100 * part / whole), tolerance=_ROUGH / 2) if part < whole else None
@@ -116,6 +120,7 @@ _READERS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], Quantity | None]
             r"(?! ?(?:CI\b|CrI\b|confidence|credible))",
             _measure,
         ),
+        (rf"(?P<value>{NUMBER})(?<=illion)", _large_number),
     )
 ]
 _NAMED_NUMBER = re.compile(

@@ -55,7 +55,7 @@ def any_of(names: Iterable[str]) -> str:
 
 
 _DIGITS = r"\d{1,3}(?:[,\u2009\u202f]\d{3})+(?:\.\d+)?|\d{1,15}(?:[.·]\d{1,15})?|\.\d{1,15}"
-NUMBER = rf"(?:{_DIGITS}|{any_of(_TENS)}[- ]{any_of(_SMALL[1:10])}|{any_of(_WORDS)})(?: {any_of(_SCALES)})?"
+NUMBER = rf"(?>{_DIGITS}|{any_of(_TENS)}[- ]{any_of(_SMALL[1:10])}|{any_of(_WORDS)})(?: {any_of(_SCALES)})?"
 UNIT = rf"{any_of(_UNITS)}s?(?![^\W\d_])"
 
 

@@ -69,7 +69,7 @@ def _nothing_to_verify(parts: Sequence[SubClaimResult]) -> Verdict:
 def _certainty_from(
     logic: Logic, parts: dict[str, SubClaimResult], values: dict[str, Truth]
 ) -> Verdict | None:
-    """The part whose certainty is the whole's: the weakest where all are needed, the best where one is enough."""
+    """The weakest part where all are needed, the best where one is enough."""
     if isinstance(logic, str):
         return parts[logic].verdict
     operator, terms = kleene.operator_and_terms(logic)
@@ -84,17 +84,10 @@ def _certainty_from(
 def _explain(logic: Logic, value: Truth, deciding: list[SubClaimResult]) -> str:
     if isinstance(logic, str) and deciding[0].verdict:
         return deciding[0].verdict.explanation
-    denied = _denied_ids(logic)
+    denied = kleene.denials(logic)
     sentences = [f"{_HEADLINE[value]}."]
     for part in deciding:
         why = part.verdict.explanation if part.verdict else f"Not checked. {part.note or ''}".strip()
-        which = ", which the claim denies" if part.id in denied else ""
+        which = ", which the claim denies" if denied[part.id] else ""
         sentences.append(f'"{part.text.rstrip(".")}"{which}: {why[0].lower()}{why[1:]}')
     return " ".join(sentences)
-
-
-def _denied_ids(logic: Logic, *, denied: bool = False) -> set[str]:
-    if isinstance(logic, str):
-        return {logic} if denied else set()
-    operator, terms = kleene.operator_and_terms(logic)
-    return {id_ for term in terms for id_ in _denied_ids(term, denied=denied != (operator == "not"))}

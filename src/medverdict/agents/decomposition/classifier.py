@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from medverdict.agents.decomposition import topic_words as lists
-from medverdict.agents.decomposition.topics import forms, is_condition, is_medical
 from medverdict.domain.claims import Kind
+from medverdict.text import topic_words as lists
 from medverdict.text.citations import mark_citations, take_citations
 from medverdict.text.clauses import parse
 from medverdict.text.cleaning import clean
@@ -14,6 +13,7 @@ from medverdict.text.grammar_words import FUNCTION_WORDS
 from medverdict.text.questions import is_open_question
 from medverdict.text.terms import STOPWORDS
 from medverdict.text.tokens import tokenize
+from medverdict.text.topics import forms, is_condition, is_medical
 from medverdict.text.verbs import finite_score
 from medverdict.text.word_classes import lemmas
 

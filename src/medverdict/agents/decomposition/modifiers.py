@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from medverdict.agents.decomposition.split_words import PEOPLE
-from medverdict.agents.decomposition.topics import is_condition
 from medverdict.text import verbs
+from medverdict.text.topics import is_condition
 
 # In "a fall in strokes", the strokes are the outcome.
 _GOVERN_IN = (

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from medverdict.agents.decomposition import split_words as lists
-from medverdict.agents.decomposition.topics import is_condition
 from medverdict.text import grammar_words as grammar
 from medverdict.text import word_classes as classes
 from medverdict.text.tokens import article_for, lowered
+from medverdict.text.topics import is_condition
 
 SEPARATORS = frozenset({",", "and", "or", "nor", "but", "and/or", "&"})
 _MAX_ITEMS = 12

@@ -6,13 +6,13 @@ from medverdict.agents.decomposition import split_words as lists
 from medverdict.agents.decomposition.modifiers import is_setting
 from medverdict.agents.decomposition.noun_lists import SEPARATORS, NounList, read_list, stand_alone
 from medverdict.agents.decomposition.predicates import find_cuts
-from medverdict.agents.decomposition.topics import is_condition
 from medverdict.agents.decomposition.tree import Operator, Split
 from medverdict.text import grammar_words as grammar
 from medverdict.text import verbs
 from medverdict.text import word_classes as classes
 from medverdict.text.clauses import Clause, has_subclause
 from medverdict.text.tokens import lowered
+from medverdict.text.topics import is_condition
 
 _ENDS_LIST = grammar.PREPOSITIONS | grammar.RELATIVES | grammar.SUBORDINATORS | {"compared", "following"}
 _OPENERS = ("both", "either", "neither", "not")

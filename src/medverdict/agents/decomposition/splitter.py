@@ -8,7 +8,6 @@ from medverdict.agents.decomposition.frames import denied_claim, unframe
 from medverdict.agents.decomposition.objects import split_objects
 from medverdict.agents.decomposition.predicates import split_predicates
 from medverdict.agents.decomposition.subjects import split_subjects
-from medverdict.agents.decomposition.topics import is_condition
 from medverdict.agents.decomposition.tree import Group, Not, Operator, Statement, Term, negated, statements
 from medverdict.text import grammar_words as grammar
 from medverdict.text import verbs
@@ -17,6 +16,7 @@ from medverdict.text.clauses import Boundary, Clause, find_boundary, opening_len
 from medverdict.text.pronouns import resolve
 from medverdict.text.questions import restate
 from medverdict.text.tokens import GLUE, join, lowered, mid_sentence, tokenize
+from medverdict.text.topics import is_condition
 
 # Rules on word classes can't be trusted with a longer sentence.
 _MAX_TOKENS = 70

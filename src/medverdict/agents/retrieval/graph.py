@@ -1,6 +1,7 @@
 """The retrieval subgraph: search (or take the given evidence), chunk, rank, and keep a diverse top k."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypedDict
 
@@ -84,7 +85,11 @@ def build_retrieval_graph(
         passages = choose_diverse(state["passages"], _by_id(state), hybrid, _cited(state))
         ids = list(dict.fromkeys(passage.document for passage in passages))
         emit(EvidenceSelected(subclaim_id=state["subclaim"].id, documents=ids, passages=len(passages)))
-        return {"passages": passages}
+        # A search's lesser hits are of no interest, but a user must learn which of their own went unread.
+        given = state["documents"] if state.get("given") else []
+        unread = sorted((paper for paper in given if paper.id not in ids), key=lambda paper: paper.id)
+        reason = f"not among the {len(ids)} most relevant studies"
+        return {"passages": passages, "excluded": state["excluded"] + [Excluded(p, reason) for p in unread]}
 
     steps: list[Callable[..., Awaitable[Any]]] = [chunk, find_candidates, rerank, diversify]
     graph = StateGraph(RetrievalState)
@@ -112,10 +117,10 @@ def _cited(state: RetrievalState) -> set[str]:
 
 def _at_most(limit: int, passages: Sequence[Passage]) -> list[Passage]:
     """The first few passages of each document, in the order given."""
-    seen: dict[str, int] = {}
+    seen: Counter[str] = Counter()
     kept = []
     for passage in passages:
-        seen[passage.document] = seen.get(passage.document, 0) + 1
+        seen[passage.document] += 1
         if seen[passage.document] <= limit:
             kept.append(passage)
     return kept

@@ -15,7 +15,8 @@ from medverdict.text.terms import stems
 
 # Reciprocal-rank fusion's constant; small, since the pool is.
 _FUSION = 10
-# Added to the reranker's logit: a paper's own results, and better designs, win among equally relevant passages.
+# Added to the reranker's logit: a paper's own results, and better designs, win among equally relevant
+# passages.
 _ROLE_BONUS = {"background": -3.0, "methods": -2.0, "discussion": -1.0, "results": 0.5, "conclusions": 0.5}
 _DESIGN_BONUS = {
     "guideline": 1.0,

@@ -8,7 +8,7 @@ from typing import TypedDict
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-from medverdict.agents.veracity.calibration import Calibration, logistic
+from medverdict.agents.veracity.calibration import Calibration
 from medverdict.agents.veracity.certainty import rate_certainty
 from medverdict.agents.veracity.checks import find_caveats
 from medverdict.agents.veracity.checks.figures import hypothesis_for
@@ -16,7 +16,7 @@ from medverdict.agents.veracity.checks.guidelines import mark_outdated
 from medverdict.agents.veracity.explanation import explain
 from medverdict.agents.veracity.quotes import read_studies
 from medverdict.agents.veracity.readings import Reading
-from medverdict.agents.veracity.strength import strength_features
+from medverdict.agents.veracity.strength import strength_of
 from medverdict.agents.veracity.weighing import Weighing, weigh
 from medverdict.agents.veracity.wording import read_wording
 from medverdict.domain.claims import SubClaim
@@ -26,13 +26,14 @@ from medverdict.models.protocols import Entailment, Judge, Scorer
 from medverdict.settings.pipeline import Component
 from medverdict.telemetry import log_node
 
-_SURE = Entailment(1.0, 0.0, 0.0)
+_SURE = (Entailment(1.0, 0.0, 0.0), Entailment(0.0, 0.0, 1.0))
 
 
 class VeracityState(TypedDict, total=False):
     subclaim: SubClaim
     documents: list[Document]
     passages: list[Passage]
+    given: bool
     readings: list[Reading]
     verdict: Verdict
     evidence: list[Evidence]
@@ -43,31 +44,28 @@ def build_veracity_graph(
 ) -> CompiledStateGraph[VeracityState]:
     checking = "clinical_checks" not in without
 
-    def strength(state: VeracityState, reading: Reading) -> float:
-        return logistic(calibration.strength, strength_features(state["subclaim"].text, reading))
-
     @log_node("veracity")
     async def pick_quotes(state: VeracityState) -> VeracityState:
         documents = {document.id: document for document in state["documents"]}
-        return {
-            "readings": await read_studies(state["subclaim"].text, state["passages"], documents, selector)
-        }
+        claim, passages = state["subclaim"].text, state["passages"]
+        return {"readings": await read_studies(claim, passages, documents, selector, given=state["given"])}
 
     @log_node("veracity")
     async def judge_studies(state: VeracityState) -> VeracityState:
         wording = read_wording(state["subclaim"])
+
+        def strength(reading: Reading, entailment: Entailment) -> float:
+            return strength_of(wording, replace(reading, entailment=entailment), calibration.strength)
+
         # The judge is the dear model: skip a study that could not count even if the judge were sure of it.
         hopeful = [
             replace(reading, hypothesis=hypothesis_for(wording, reading) if checking else wording.text)
             for reading in state["readings"]
-            if strength(state, replace(reading, entailment=_SURE)) >= calibration.judged_from
+            if max(strength(reading, sure) for sure in _SURE) >= calibration.judged_from
         ]
         found = await judge.judge([(reading.premise, reading.hypothesis) for reading in hopeful])
-        judged = [
-            replace(reading, entailment=entailment)
-            for reading, entailment in zip(hopeful, found, strict=True)
-        ]
-        return {"readings": [replace(reading, strength=strength(state, reading)) for reading in judged]}
+        judged = zip(hopeful, found, strict=True)
+        return {"readings": [replace(r, entailment=said, strength=strength(r, said)) for r, said in judged]}
 
     @log_node("veracity")
     async def check_studies(state: VeracityState) -> VeracityState:
@@ -92,7 +90,10 @@ def build_veracity_graph(
             explanation=explain(weighing, len({passage.document for passage in state["passages"]})),
             probabilities=probabilities,
         )
-        return {"verdict": verdict, "evidence": _evidence(state["readings"], weighing)}
+        return {
+            "verdict": verdict,
+            "evidence": _evidence(state["readings"], weighing, calibration.counts_from),
+        }
 
     graph = StateGraph(VeracityState)
     graph.add_sequence([pick_quotes, judge_studies, check_studies, weigh_studies])
@@ -100,11 +101,15 @@ def build_veracity_graph(
     return graph.compile()
 
 
-def _evidence(readings: list[Reading], weighing: Weighing) -> list[Evidence]:
-    """The deciding side's quotes first. A study that took no side is neutral, whatever way it leans."""
+def _evidence(readings: list[Reading], weighing: Weighing, counts_from: float) -> list[Evidence]:
+    """The deciding side first. A study that took no side is neutral, and is quoted only if on topic."""
     sided = [*weighing.leading.studies, *weighing.opposing.studies]
     sided_ids = {reading.document.id for reading in sided}
-    neutral = [reading for reading in readings if reading.document.id not in sided_ids]
+    neutral = [
+        reading
+        for reading in readings
+        if reading.document.id not in sided_ids and (reading.on_topic or reading.strength >= counts_from)
+    ]
     neutral.sort(
         key=lambda reading: (reading is not weighing.obstacle, -round(reading.best_quote.relevance, 3))
     )

@@ -7,8 +7,12 @@ from medverdict.text.synonyms import concepts
 from medverdict.text.terms import stem, words
 
 Concept = tuple[str, ...]
-# Words of this length with a common start are taken as one: "pancreas" and "pancreatic".
-_ROOT = 7
+# Long words that differ only in a short ending are one: "pancreas" and "pancreatic".
+_ROOT, _ENDING = 6, 3
+
+
+def _roots(word: str) -> list[str]:
+    return [word[:length] for length in range(max(_ROOT, len(word) - _ENDING), len(word) + 1)]
 
 
 class Mentions:
@@ -16,7 +20,7 @@ class Mentions:
         plain = words(text)
         self._stems = [stem(word) for word in plain]
         self._sequence = f" {' '.join(self._stems)} "
-        self._roots = {word[:_ROOT] for word in plain}
+        self._roots = {root for word in plain for root in _roots(word)}
         # "IL-6", "IL 6" and "IL6" are one name.
         self._joined = {
             "".join(plain[start : start + length]) for length in (1, 2, 3) for start in range(len(plain))
@@ -33,7 +37,7 @@ class Mentions:
         """By name, or by related words in any order."""
         return self.names(concept) or any(
             all(
-                f" {stem(word)} " in self._sequence or (len(word) >= _ROOT and word[:_ROOT] in self._roots)
+                f" {stem(word)} " in self._sequence or not self._roots.isdisjoint(_roots(word))
                 for word in name
             )
             for name in map(words, concept)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from medverdict.agents.veracity import cues
+from medverdict.agents.veracity.mentions import concepts_of, mentions_in
 from medverdict.agents.veracity.premise import build_premise
 from medverdict.agents.veracity.readings import Quote, Reading, Role
 from medverdict.domain.designs import classify_study
@@ -14,29 +15,32 @@ from medverdict.domain.documents import Document, Passage
 from medverdict.models.protocols import Scorer
 from medverdict.text.abbreviations import find_abbreviations, spell_out
 from medverdict.text.sentences import split_sentences
-from medverdict.text.synonyms import concepts
 from medverdict.text.terms import stems
 
 # The selector reads this many sentences of a study: those that share the rarest words with the claim.
 _CANDIDATES = 6
 _MOST_QUOTES = 3
-# A further sentence is quoted if its logit is above the floor and this near the best one's.
-_FURTHER_FLOOR, _FURTHER_MARGIN = -1.0, 2.5
-# How much less likely a sentence in each role is to be chosen, in logits.
-_ROLE_PENALTY: dict[Role, float] = {"finding": 0.0, "background": 2.0, "aim": 5.0, "hearsay": 5.0}
+# A further sentence is quoted if it is this near the best one, or, from further off, if it adds one of the
+# claim's topics.
+_NEAR, _NEAR_WITH_NEWS = 3.0, 8.0
 
 _HEADING = re.compile(
     r"\W*(?:([A-Z][A-Z ,&/-]{2,40}?)(?::|\s+(?=[A-Z][a-z]|A |\d))|([A-Z][A-Za-z ,&/]{2,40}):)\s*"
 )
-_BACKGROUND = re.compile(r"(?:background|introduction|context|rationale|importance)\b", re.IGNORECASE)
-_OWN_WORK = re.compile(
-    r".*\b(?:aims?|objectives?|purpose|methods?|design|results?|findings|conclusions?|interpretation)\b",
-    re.IGNORECASE,
+_HEADINGS: tuple[tuple[Role, re.Pattern[str]], ...] = (
+    ("finding", cues.cue("methods?|design|results?|findings|conclusions?|interpretation")),
+    ("background", cues.cue("background|introduction|context|rationale|importance")),
+    ("aim", cues.cue("aims?|objectives?|purpose|hypothesis")),
 )
 
 
 async def read_studies(
-    claim: str, passages: Sequence[Passage], documents: Mapping[str, Document], selector: Scorer
+    claim: str,
+    passages: Sequence[Passage],
+    documents: Mapping[str, Document],
+    selector: Scorer,
+    *,
+    given: bool,
 ) -> list[Reading]:
     """One reading for each study, in the order of its first passage."""
     by_study: dict[str, list[Quote]] = {}
@@ -52,11 +56,17 @@ async def read_studies(
     scored = [replace(quote, relevance=score) for quote, score in zip(candidates, scores, strict=True)]
     readings = []
     for id_ in by_study:
-        if quotes := _choose([quote for quote in scored if quote.passage.document == id_]):
+        if quotes := _choose(
+            claim, documents[id_], [quote for quote in scored if quote.passage.document == id_]
+        ):
             document = documents[id_]
             sentences = [quote.span.text for quote in quotes]
             premise = build_premise(claim, document.title, sentences, abbreviations[id_])
-            readings.append(Reading(document, classify_study(document), quotes, premise))
+            coverage = mentions_in(premise).share(concepts_of(claim))
+            lag = max(passage.score for passage in passages) - max(quote.passage.score for quote in quotes)
+            readings.append(
+                Reading(document, classify_study(document), quotes, premise, coverage, lag, given)
+            )
     return readings
 
 
@@ -67,47 +77,63 @@ def _abbreviations(document: Document) -> dict[str, str]:
 
 
 def _sentences(passage: Passage) -> Iterator[Quote]:
-    in_background = passage.role == "background"
+    section: Role = "background" if passage.role == "background" else "finding"
     for span in split_sentences(passage.text):
-        text = span.text
-        if heading := _HEADING.match(text):
-            name = heading[1] or heading[2]
-            if _BACKGROUND.match(name) or _OWN_WORK.match(name):
-                in_background = passage.role == "background" or bool(_BACKGROUND.match(name))
-                text = text[heading.end() :]
+        text, default = span.text, section
+        if (heading := _HEADING.match(text)) and (announced := _announced_role(heading[1] or heading[2])):
+            text, default = text[heading.end() :], announced
+            # An abstract's "Objective" may be its only heading, so it speaks for one sentence only.
+            if passage.role != "background":
+                section = "background" if announced == "background" else "finding"
         if any(char.isalpha() for char in text):
-            yield Quote(passage, span, _role(text, in_background))
+            yield Quote(passage, span, _role(text, default))
 
 
-def _role(sentence: str, in_background: bool) -> Role:
+def _announced_role(heading: str) -> Role | None:
+    return next((role for role, pattern in _HEADINGS if pattern.search(heading)), None)
+
+
+def _role(sentence: str, default: Role) -> Role:
     if not cues.REPORTS.search(sentence) and not cues.INSUFFICIENT.search(sentence):
         if sentence.endswith("?") or cues.AIM.search(sentence):
             return "aim"
         if cues.HEARSAY.search(sentence):
             return "hearsay"
-    return "background" if in_background or cues.EARLIER_WORK.search(sentence) else "finding"
+    return "background" if cues.EARLIER_WORK.search(sentence) else default
 
 
 def _shortlist(claim: str, quotes: list[Quote], spelled: Callable[[Quote], str]) -> list[Quote]:
     quotes = list({quote.span.text: quote for quote in quotes}.values())  # passages overlap
-    if len(quotes) <= _CANDIDATES:
-        return quotes
-    wanted = {*stems(claim), *(stem for names in concepts(claim) for name in names for stem in stems(name))}
+    wanted = {
+        *stems(claim),
+        *(stem for names in concepts_of(claim) for name in names for stem in stems(name)),
+    }
     shared = [wanted.intersection(stems(spelled(quote))) for quote in quotes]
     counts = Counter(stem for found in shared for stem in found)
     overlap = [sum(math.log(1 + len(quotes) / counts[stem]) for stem in sorted(found)) for found in shared]
-    order = sorted(
-        range(len(quotes)), key=lambda row: (quotes[row].role in ("aim", "hearsay"), -overlap[row], -row)
-    )
-    return [quotes[row] for row in order[:_CANDIDATES]]
+    most = max(overlap, default=0.0) or 1.0
+    # Of equals the later comes first: conclusions follow methods.
+    quotes = [replace(quote, overlap=shares / most) for quote, shares in zip(quotes, overlap, strict=True)][
+        ::-1
+    ]
+    return sorted(quotes, key=lambda quote: (quote.role in ("aim", "hearsay"), -quote.overlap))[:_CANDIDATES]
 
 
-def _choose(quotes: list[Quote]) -> list[Quote]:
-    """The best sentence, and those nearly as good that play the same role: a result outranks a preamble."""
+def _choose(claim: str, document: Document, quotes: list[Quote]) -> list[Quote]:
+    """The best sentence and its best company. A result is never quoted with the preamble that it tested."""
     if not quotes:
         return []
-    best, *rest = sorted(quotes, key=lambda quote: _ROLE_PENALTY[quote.role] - round(quote.relevance, 3))
-    floor = max(_FURTHER_FLOOR, best.relevance - _FURTHER_MARGIN)
-    further = [quote for quote in rest if quote.relevance >= floor and quote.role in (best.role, "finding")]
-    chosen = [best, *further[: _MOST_QUOTES - 1]]
+    best, *rest = sorted(quotes, key=lambda quote: -quote.merit)
+    chosen, wanted = [best], concepts_of(claim)
+
+    def covered(quotes: list[Quote]) -> float:
+        return mentions_in(" ".join([document.title or "", *(quote.span.text for quote in quotes)])).share(
+            wanted
+        )
+
+    for quote in rest:
+        if len(chosen) < _MOST_QUOTES and quote.role in (best.role, "finding"):
+            margin = _NEAR_WITH_NEWS if covered([*chosen, quote]) > covered(chosen) else _NEAR
+            if quote.merit >= best.merit - margin:
+                chosen.append(quote)
     return sorted(chosen, key=lambda quote: (quote.passage.position, quote.span.start))

@@ -11,6 +11,10 @@ from medverdict.text.sentences import Span
 
 # What a sentence does in its paper. Only a finding or a background statement can decide anything.
 Role = Literal["finding", "background", "aim", "hearsay"]
+# In the selector's logits: what each role costs a sentence, and what sharing the most words gains it.
+_ROLE_PENALTY: dict[Role, float] = {"finding": 0.0, "background": 2.5, "aim": 8.0, "hearsay": 8.0}
+_OVERLAP_BONUS = 3.0
+_ON_TOPIC = 0.6
 
 
 @dataclass(frozen=True)
@@ -18,8 +22,14 @@ class Quote:
     passage: Passage
     span: Span
     role: Role
+    # How much of the claim's wording it shares, beside the study's other sentences: 0 to 1.
+    overlap: float = 0.0
     # The selector's logit for "this sentence is evidence about the claim".
     relevance: float = 0.0
+
+    @property
+    def merit(self) -> float:
+        return round(self.relevance + _OVERLAP_BONUS * self.overlap - _ROLE_PENALTY[self.role], 3)
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,12 @@ class Reading:
     # In the paper's order.
     quotes: list[Quote]
     premise: str
+    # The share of the claim's concepts that the premise mentions.
+    coverage: float
+    # How far the reranker put it behind the best study.
+    lag: float
+    # The user gave it as evidence, so it is likelier to bear on the claim than a search's hit.
+    given: bool
     # The statement put to the judge: the sub-claim, less any figure that code compares.
     hypothesis: str = ""
     entailment: Entailment = field(default=Entailment(0.0, 1.0, 0.0))
@@ -50,7 +66,7 @@ class Reading:
 
     @property
     def best_quote(self) -> Quote:
-        return max(self.quotes, key=lambda quote: quote.relevance)
+        return max(self.quotes, key=lambda quote: quote.merit)
 
     @property
     def quoted(self) -> str:
@@ -71,6 +87,11 @@ class Reading:
         if self.has("contradicts") or self.entailment.refutes > self.entailment.supports:
             return "refutes"
         return "supports"
+
+    @property
+    def on_topic(self) -> bool:
+        """It is about the claim's subject, whether or not it can decide anything."""
+        return self.coverage >= _ON_TOPIC and all(caveat.kind != "other_subject" for caveat in self.caveats)
 
     def has(self, *effects: str) -> bool:
         return any(caveat.effect in effects for caveat in self.caveats)

@@ -116,9 +116,12 @@ def weigh(readings: Sequence[Reading], calibration: Calibration, *, by_design: b
     doubters = [reading for reading in ordered if _reports_no_evidence(reading)]
     review = next((r for r in doubters if r.study.design in ("systematic_review", "guideline")), None)
     if not leading.studies:
-        if indirect := next((reading for reading in bearing if reading.has("indirect")), None):
+        near = bearing + [reading for reading in ordered if reading.on_topic]
+        if not review and (indirect := next((reading for reading in near if reading.has("indirect")), None)):
             return undecided("indirect_evidence", indirect)
-        return undecided("no_evidence", review or next(iter(doubters + bearing), None))
+        return undecided(
+            "no_evidence", review or next((r for r in doubters + near if r.has("inconclusive")), None)
+        )
     if opposing.studies and opposing.weight >= calibration.conflict_from * leading.weight:
         return undecided("conflicting_evidence")
     # A review that looked and found the evidence wanting has already weighed the lesser studies.
@@ -132,5 +135,5 @@ def weigh(readings: Sequence[Reading], calibration: Calibration, *, by_design: b
 
 
 def _reports_no_evidence(reading: Reading) -> bool:
-    on_topic = reading.best_quote.relevance > 0 and not reading.has("indirect")
+    on_topic = reading.on_topic and not reading.has("indirect")
     return on_topic and any(caveat.kind == "insufficient_evidence" for caveat in reading.caveats)

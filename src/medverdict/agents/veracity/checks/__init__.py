@@ -14,10 +14,12 @@ CHECKS: tuple[Check, ...] = (
     scope.check_population,
     figures.check_figures,
     inference.check_role,
+    inference.check_custom,
     inference.check_design,
     inference.check_strength,
     inference.check_causation,
     inference.check_precision,
+    inference.check_every_outcome,
     inference.check_sufficiency,
     inference.check_safety,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from medverdict.agents.veracity.cues import cue
+from medverdict.agents.veracity.cues import DOWNWARD, cue
 from medverdict.agents.veracity.mentions import concepts_of, mentions_in
 from medverdict.agents.veracity.readings import Caveat, Reading
 from medverdict.agents.veracity.wording import Wording
@@ -15,15 +15,23 @@ from medverdict.text.quantities import Quantity, find_quantities
 Way = Literal["up", "down"]
 
 _DOSES = {"mass", "activity", "volume", "mass/mass", "activity/mass"}
-_DOWN = cue(
-    r"reduc\w+|lower\w*|decreas\w+|cuts?|less|fewer|shorten\w*|shorter|fell|drop\w*|declin\w+|smaller|halv\w+"
-)
 _COMPARATIVE = re.compile(
-    r" (?:\w+ )?(?:less|more|fewer|lower|higher|greater|longer|shorter|reduction|increase|decrease)\b"
+    r" (?:\w+ )?(?:less|more|fewer|lower|higher|greater|longer|shorter|sooner|earlier|later|reduction"
+    r"|increase|decrease)\b"
 )
 _BY = re.compile(r" (?:by|in(?= half))(?: an average of| a mean of)? $")
 _VERSUS = re.compile(r"\b(?:vs|versus|compared|against|than|from|and)\b")
 _CLAUSE_BREAK = re.compile(r"(?:[,;]| and| but| while| whereas) (?![^()]*\))(?!\d)")
+_CHANGE_OF = re.compile(
+    r"\b(?:reduction|increase|decrease|difference|loss|gain|fall|drop|change)\b[^.;\d]{0,30}$"
+)
+_INTERVAL = re.compile(r"\d\d ?% ?(?:CI|confidence interval)[^;)\]]*")
+_SCHEDULES = {
+    "daily": cue(r"daily|(?:a|per|each|every) day|nightly"),
+    "weekly": cue(r"weekly|(?:a|per|each|every) week"),
+    "monthly": cue(r"monthly|(?:a|per|each|every) month"),
+    "yearly": cue(r"yearly|annually|(?:a|per|each|every) year"),
+}
 # Two figures further apart than this contradict each other; nearer ones only fail to agree.
 _CLEARLY_DIFFERENT = 0.25
 
@@ -55,8 +63,7 @@ def hypothesis_for(wording: Wording, reading: Reading) -> str:
 def _is_effect(figure: Quantity, wording: Wording) -> bool:
     before, after = wording.text[: figure.start], wording.text[figure.end :]
     is_multiple = figure.dimension == "ratio" and (
-        re.search(r"(?:e|es|ed)$", figure.text)
-        and not figure.text.endswith(("times", "twice"))
+        (re.search(r"(?:e|es|ed)$", figure.text) and not figure.text.endswith(("times", "twice")))
         or after.startswith(" as ")
     )
     return not wording.negated and bool(_BY.search(before) or _COMPARATIVE.match(after) or is_multiple)
@@ -68,21 +75,21 @@ def check_figures(wording: Wording, reading: Reading) -> Iterator[Caveat]:
             if reading.direction == "supports":
                 yield _compare(figure, *_effect_sizes(figure, wording, reading))
         elif figure.dimension in _DOSES:
-            yield from _check_dose(figure, reading)
+            yield from _check_dose(figure, wording, reading)
         elif reading.direction == "supports":
-            yield from _check_other(figure, reading)
+            yield from _check_other(figure, wording, reading)
 
 
 def _effect_sizes(figure: Quantity, wording: Wording, reading: Reading) -> tuple[Quantity, list[Quantity]]:
     """The claim's figure and the study's figures for that outcome, on one scale."""
     clauses = _clauses_on_outcome(wording, reading)
     if figure.dimension not in ("percent", "ratio"):
-        found = [size for clause in clauses for size in find_quantities(clause)]
+        found = [size for clause in clauses for size in _absolute_changes(clause)]
         if figure.dimension == "percentage points":
             found += [size for clause in clauses for size in _between_rates(clause)]
         return figure, [size for size in found if size.dimension == figure.dimension]
     way: Way = (
-        "down" if _DOWN.search(wording.text) or (figure.dimension == "ratio" and figure.high < 1) else "up"
+        "down" if DOWNWARD.search(wording.text) or (figure.dimension == "ratio" and figure.high < 1) else "up"
     )
     changes = [change for clause in clauses for change in relative_changes(clause, way)]
     if figure.dimension == "ratio" and way == "up":
@@ -92,9 +99,12 @@ def _effect_sizes(figure: Quantity, wording: Wording, reading: Reading) -> tuple
 
 def _clauses_on_outcome(wording: Wording, reading: Reading) -> list[str]:
     """One sentence often gives figures for several outcomes."""
-    outcome = concepts_of(wording.subclaim.object or wording.text)
-    clauses = [clause for quote in reading.quotes for clause in _clauses(quote.span.text)]
-    shares = [mentions_in(clause).share(outcome) for clause in clauses]
+    outcome, subject = (
+        concepts_of(wording.subclaim.object or wording.text),
+        concepts_of(wording.subclaim.subject),
+    )
+    clauses = [clause for quote in reading.quotes for clause in _clauses(_INTERVAL.sub("", quote.span.text))]
+    shares = [(mentions_in(clause).share(outcome), mentions_in(clause).share(subject)) for clause in clauses]
     return [clause for clause, share in zip(clauses, shares, strict=True) if share == max(shares)]
 
 
@@ -112,18 +122,27 @@ def _clauses(sentence: str) -> list[str]:
     return clauses
 
 
+def _is_change(size: Quantity, text: str) -> bool:
+    before, after = text[: size.start], text[size.end :]
+    return bool(_BY.search(before) or _COMPARATIVE.match(after) or _CHANGE_OF.search(before))
+
+
+def _absolute_changes(text: str) -> list[Quantity]:
+    """A baseline, a dose or a length of follow-up is no size of effect."""
+    sizes = find_quantities(text)
+    changes = [size for size in sizes if _is_change(size, text)]
+    return changes or [
+        size for size in sizes if not re.search(r"\b(?:from|to|of|at|for|after) $", text[: size.start])
+    ]
+
+
 def relative_changes(text: str, way: Way | None) -> list[Quantity]:
-    """Each relative change that a text reports, as a ratio. `way` is the direction that it is known to have."""
-    changes = []
-    for size in find_quantities(text):
-        before, after = text[: size.start], text[size.end :]
-        is_change = (
-            _BY.search(before)
-            or _COMPARATIVE.match(after)
-            or re.search(r"(?:reduction|increase) of $", before)
-        )
-        if size.dimension == "ratio" or (size.dimension == "percent" and is_change):
-            changes.append(_as_ratio(size, way or ("down" if _DOWN.search(text) else "up")))
+    """Each relative change that a text reports, as a ratio. `way` is its direction, where known."""
+    changes = [
+        _as_ratio(size, way or ("down" if DOWNWARD.search(text) else "up"))
+        for size in find_quantities(text)
+        if size.dimension == "ratio" or (size.dimension == "percent" and _is_change(size, text))
+    ]
     derived = [size for size in _between_rates(text) if size.dimension == "ratio"]
     return changes + [_as_ratio(size, way or "up") for size in derived]
 
@@ -171,22 +190,47 @@ def _compare(claimed: Quantity, scaled: Quantity, found: list[Quantity]) -> Cave
     return Caveat("number", message, "inconclusive" if near else "contradicts")
 
 
-def _check_dose(dose: Quantity, reading: Reading) -> Iterator[Caveat]:
-    studied = [size for size in find_quantities(reading.context) if size.dimension == dose.dimension]
-    if same := next(filter(dose.admits, studied), None):
-        yield Caveat("dose", f'The study\'s "{same.text}" agrees with the claim\'s "{dose.text}".')
-    elif studied:
-        yield Caveat("dose", f'The study is of "{studied[0].text}", not "{dose.text}".', "indirect")
-    elif reading.direction == "supports":
+def _check_dose(dose: Quantity, wording: Wording, reading: Reading) -> Iterator[Caveat]:
+    # A quote that names a dose is about that arm of the trial alone.
+    for text in (reading.quoted, reading.context):
+        sizes = find_quantities(text)
+        if studied := [
+            size for size in sizes if size.dimension == dose.dimension and not _is_change(size, text)
+        ]:
+            break
+    else:
         yield Caveat("dose", f'The study does not mention "{dose.text}".', "indirect")
-
-
-def _check_other(figure: Quantity, reading: Reading) -> Iterator[Caveat]:
-    """A share, a duration or a count. The judge has read it, but its "supports" needs the figure to be there."""
-    if any(map(figure.admits, find_quantities(reading.context))):
         return
-    quoted = [size for size in find_quantities(reading.quoted) if size.dimension == figure.dimension]
+    same = next(filter(dose.admits, studied), None)
+    if same is None:
+        yield Caveat("dose", f'The study is of "{studied[0].text}", not "{dose.text}".', "indirect")
+        return
+    claimed, given = _schedule(dose, wording.text), _schedule(same, text)
+    if claimed and given and claimed != given:
+        yield Caveat("dose", f"The study gave this dose {given}, not {claimed}.", "indirect")
+    else:
+        yield Caveat("dose", f'The study\'s "{same.text}" agrees with the claim\'s "{dose.text}".')
+
+
+def _schedule(dose: Quantity, text: str) -> str | None:
+    following = text[dose.end : dose.end + 30]
+    return next((name for name, pattern in _SCHEDULES.items() if pattern.search(following)), None)
+
+
+def _check_other(figure: Quantity, wording: Wording, reading: Reading) -> Iterator[Caveat]:
+    """A share, a duration or a count. The judge has read it, but support needs the figure to be there."""
+    quoted = [
+        size
+        for size in find_quantities(_INTERVAL.sub("", reading.quoted))
+        if size.dimension == figure.dimension
+    ]
+    before = wording.text[: figure.start]
+    # How often or how soon is a finding, and must be in the quote. An age or a length of treatment may be
+    # elsewhere.
+    is_finding = figure.dimension == "percent" or figure.text.startswith("within") or before.endswith(" in ")
+    if any(map(figure.admits, quoted if is_finding else find_quantities(reading.context))):
+        return
     if len(quoted) == 1 and figure.dimension != "time":
         yield _compare(figure, figure, quoted)
-    elif quoted or figure.dimension == "percent":
+    elif quoted or is_finding:
         yield Caveat("number", f'The study does not report "{figure.text}".', "indirect")

@@ -1,7 +1,7 @@
 """Is the study about the same treatment, species and people as the claim?"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from medverdict.agents.veracity.cues import cue
 from medverdict.agents.veracity.mentions import Concept, concepts_of, mentions_in
@@ -11,13 +11,13 @@ from medverdict.domain.designs import ANIMALS, CELLS, HUMANS
 from medverdict.text.word_classes import lemmas
 
 _AGES = {
-    "infants": cue(r"infan(?:ts?|cy)|bab(?:y|ies)|newborns?|neonat\w+|preterm|premature"),
+    "infants": cue(r"infan(?:ts?|cy)|bab(?:y|ies)|newborns?|neonat\w+|preterm"),
     "children": cue(
         r"child(?:ren|hood)?|kids?|toddlers?|pa?ediatric|boys|girls|school\w*|infants?|juvenile|youths?"
     ),
     "adolescents": cue(r"adolescen\w+|teen\w*|youths?|young people"),
     "older people": cue(
-        r"elderly|older|old (?:age|people)|seniors?|geriatric|aged(?! \d)|(?:aged?|over|≥|>) ?[6-9]\d"
+        r"elderly|older|old (?:age|people)|seniors?|geriatric|the aged|(?:aged?|over|≥|>) ?[6-9]\d"
     ),
     "adults": cue(r"adults?|adulthood|men|women|elderly|middle[- ]aged|postmenopausal"),
 }
@@ -28,7 +28,15 @@ _SEXES = {
 _PREGNANCY = cue(
     r"(?<!non-)(?<!not )pregnan\w+|maternal|prenatal|antenatal|gestation\w*|trimester|periconception\w*"
 )
-# How a claim names each group. Results in people at large carry over to adults, women and men, not to the others.
+_CLAIMS_PREGNANCY = cue(r"(?:in|during|for) (?:early |late )?pregnancy|pregnant")
+# A clause on who was left out of the study.
+_EXCLUSION = re.compile(
+    r"(?<![^.;\n])[^.;\n]*\b(?:(?:were|was|are) (?:excluded|ineligible|not (?:eligible|included|enrolled"
+    r"|studied)))|\b(?:we excluded|excluding|exclusion criteria)\b[^.;\n]*",
+    re.IGNORECASE,
+)
+# How a claim names each group. Results in people at large carry over to adults, women and men, not to the
+# others.
 _CLAIMED = {
     "infants": cue(r"infants?|bab(?:y|ies)|newborns?|neonates?"),
     "children": cue(r"child(?:ren)?|kids?|toddlers?|pa?ediatric"),
@@ -40,6 +48,11 @@ _CLAIMED = {
 }
 _GENERAL = {"adults", "women", "men"}
 _LETTERED = re.compile(r"(\w{4,}) ([a-z]\d{0,2}|\d{1,2}|i+)", re.IGNORECASE)
+# "May help patients" is a hope; "patients had" is a finding.
+_IN_PEOPLE = re.compile(
+    rf"^(?!.*\b(?:may|might|could|potential\w*|suggest\w*|future|warrant\w*|promis\w+)\b).*{HUMANS.pattern}",
+    re.IGNORECASE,
+)
 _SPECIES = {
     "Homo sapiens": cue(r"humans?|people|patients?"),
     "Mus musculus": cue(r"mouse|mice|murine"),
@@ -48,20 +61,31 @@ _SPECIES = {
 
 
 def check_subject(wording: Wording, reading: Reading) -> Iterator[Caveat]:
-    """A study that never names the drug, or names its sibling ("vitamin C" for "vitamin D"), is about another."""
+    """A study that never names the drug, or names "vitamin C" for "vitamin D", is about another."""
     mentions = mentions_in(f"{reading.context}\n{reading.premise}")
-    subject = concepts_of(wording.subclaim.subject) or concepts_of(wording.text)[:1]
+    subject = concepts_of(re.sub(r"\(.*?\)", " ", wording.subclaim.subject))
     missing = [concept for concept in subject if not mentions.touches(concept)]
-    if names := [concept for concept in missing if _is_proper_name(concept)]:
-        if len(missing) == len(subject) or wording.treatment:
-            yield Caveat("other_subject", f"The study does not mention {names[0][0]}.", "indirect")
-            return
+    abbreviated = any(mentions.names((short,)) for short in re.findall(r"\((\w{2,8})\)", wording.text))
+    if missing and _is_another_thing(wording, subject, missing) and not (abbreviated and len(missing) > 1):
+        yield Caveat("other_subject", f"The study does not mention {missing[0][0]}.", "indirect")
+        return
+    quoted = mentions_in(reading.premise)
     for concept in concepts_of(wording.text):
-        if (lettered := _LETTERED.fullmatch(concept[0])) and not mentions.names(concept):
+        if (lettered := _LETTERED.fullmatch(concept[0])) and not quoted.names(concept):
             pattern = rf"\b{re.escape(lettered[1])} (?-i:[A-Z]\d{{0,2}}|\d{{1,2}}|I+)\b"
-            if sibling := re.search(pattern, reading.context, re.IGNORECASE):
+            if sibling := re.search(
+                pattern, reading.premise if mentions.names(concept) else reading.context, re.IGNORECASE
+            ):
                 yield Caveat("other_subject", f"It is about {sibling[0]}, not {concept[0]}.", "indirect")
                 return
+
+
+def _is_another_thing(wording: Wording, subject: Sequence[Concept], missing: list[Concept]) -> bool:
+    """A long subject is a description, which a study can paraphrase: the judge decides those."""
+    if len(subject) == 1:
+        return wording.treatment or _is_proper_name(missing[0])
+    named = len(subject) == 2 and _is_proper_name(missing[0])
+    return wording.treatment and (named or len(missing) == len(subject))
 
 
 def _is_proper_name(concept: Concept) -> bool:
@@ -78,12 +102,21 @@ def check_species(wording: Wording, reading: Reading) -> Iterator[Caveat]:
         return
     if not (wording.clinical or _is_about_human_biology(wording, reading)):
         return
-    in_quotes = [ANIMALS.search(quote.span.text) or CELLS.search(quote.span.text) for quote in reading.quotes]
-    only_lab_quotes = all(in_quotes) and not HUMANS.search(reading.quoted)
-    if reading.study.design == "preclinical" or only_lab_quotes:
+    in_lab = [
+        bool(ANIMALS.search(quote.span.text) or CELLS.search(quote.span.text)) for quote in reading.quotes
+    ]
+    # A laboratory paper may report on people too, and a clinical one on mice.
+    if any(
+        _IN_PEOPLE.search(quote.span.text) and not lab
+        for quote, lab in zip(reading.quotes, in_lab, strict=True)
+    ):
+        return
+    if reading.study.design == "preclinical" or (all(in_lab) and not HUMANS.search(reading.quoted)):
         animal = ANIMALS.search(reading.quoted) or ANIMALS.search(reading.context)
-        studied = animal[0].lower() if animal else "animals or cells"
-        yield Caveat("species", f"The finding is from work on {studied}, not people.", "indirect")
+        studied = animal[0].lower() if animal and " " not in animal[0] else "animals or cells"
+        yield Caveat(
+            "species", f"The finding is from laboratory work ({studied}), not from people.", "indirect"
+        )
 
 
 def _is_about_human_biology(wording: Wording, reading: Reading) -> bool:
@@ -95,10 +128,9 @@ def _is_about_human_biology(wording: Wording, reading: Reading) -> bool:
 
 
 def check_population(wording: Wording, reading: Reading) -> Iterator[Caveat]:
-    described = "\n".join([reading.context, *reading.document.mesh])
-    if re.search(r"\b(?:in|during|for|while) (?:early |late )?pregnan", wording.text, re.IGNORECASE):
-        if not _PREGNANCY.search(described):
-            yield Caveat("population", "The study does not cover pregnancy.", "indirect")
+    described = "\n".join([_EXCLUSION.sub(" ", reading.context), *reading.document.mesh])
+    if _CLAIMS_PREGNANCY.search(wording.text) and not _PREGNANCY.search(described):
+        yield Caveat("population", "The study does not cover pregnancy.", "indirect")
     for groups in (_AGES, _SEXES):
         claimed = [name for name in groups if _CLAIMED[name].search(wording.text)]
         studied = [name for name, pattern in groups.items() if pattern.search(described)]

@@ -1,6 +1,6 @@
 """What a word says about a statement's topic."""
 
-from medverdict.agents.decomposition import topic_words as lists
+from medverdict.text import topic_words as lists
 from medverdict.text.word_classes import lemmas
 
 
