@@ -1,8 +1,8 @@
 """The target of each `Send`: retrieval, then veracity, for one sub-claim."""
 
 import logging
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, TypedDict
+from collections.abc import Sequence
+from typing import Any, Protocol, TypedDict
 
 from medverdict.agents.retrieval.graph import RetrievalState, build_retrieval_graph
 from medverdict.agents.veracity.calibration import shipped_calibration
@@ -26,9 +26,11 @@ class Branch(TypedDict):
     request: CheckRequest
 
 
-def build_subclaim_node(
-    parts: Parts, sources: Sequence[Source]
-) -> Callable[[Branch], Awaitable[dict[str, Any]]]:
+class BranchNode(Protocol):
+    async def __call__(self, state: Branch) -> dict[str, Any]: ...
+
+
+def build_subclaim_node(parts: Parts, sources: Sequence[Source]) -> BranchNode:
     without = parts.settings.evaluation.without
     retrieval = build_retrieval_graph(
         sources,

@@ -13,4 +13,4 @@ def merge_adapter(model: nn.Module, path: Path) -> None:
     with torch.no_grad():
         for name in {key.rsplit(".", 1)[0] for key in tensors}:
             weight = model.get_parameter(f"{name}.weight")
-            weight += (tensors[f"{name}.up"].float() @ tensors[f"{name}.down"].float()).to(weight)
+            weight.add_((tensors[f"{name}.up"].float() @ tensors[f"{name}.down"].float()).to(weight))

@@ -8,7 +8,10 @@ def cue(pattern: str) -> re.Pattern[str]:
 
 
 _GAP = r"(?:[\w,'’-]+ ){0,3}?"
-_INQUIRE = r"(?:assess|determin|evaluat|investigat|examin|test|explor|compar|stud[yi]|ask|establish|clarif[yi]|elucidat)"
+_INQUIRE = (
+    r"(?:assess|determin|evaluat|investigat|examin|test|explor|compar"
+    r"|stud[yi]|ask|establish|clarif[yi]|elucidat)"
+)
 AIM = cue(
     rf"(?:we|authors) {_GAP}(?:hypothesi[sz]ed?|postulated?|speculated?|aim(?:ed)?|sought|set out"
     rf"|plan(?:ned)? to|will)|(?:aims?|purpose|objectives?|goal|hypothesis) {_GAP}(?:of {_GAP})?(?:was|is"

@@ -26,7 +26,7 @@ from medverdict.models.protocols import Entailment, Judge, Scorer
 from medverdict.settings.pipeline import Component
 from medverdict.telemetry import log_node
 
-_SURE = (Entailment(1.0, 0.0, 0.0), Entailment(0.0, 0.0, 1.0))
+_SURE = (Entailment(0.98, 0.01, 0.01), Entailment(0.01, 0.01, 0.98))
 
 
 class VeracityState(TypedDict, total=False):
