@@ -15,7 +15,6 @@ from medverdict.agents.veracity import calibration as shipped
 from medverdict.agents.veracity.calibration import Calibration
 from medverdict.agents.veracity.strength import strength_features, strength_of
 from medverdict.agents.veracity.weighing import weigh
-from medverdict.agents.veracity.wording import read_wording
 from medverdict.domain.logic import evaluate
 from medverdict.domain.results import Label
 from medverdict.settings import load_settings
@@ -30,6 +29,8 @@ Row = tuple[str, dict[str, float], bool]
 SAY = {
     "scifact": 3.0,
     "scifact-uncited": 0.5,
+    "scifact-abstracts": 1.0,
+    "scifact-rationales": 0.5,
     "bioasq": 1.5,
     "healthfc-given": 1.0,
     "healthfc-open": 0.7,
@@ -40,9 +41,8 @@ SAY = {
 # What calling a refuted claim Supported costs, beyond being wrong.
 WRONG_SUPPORT_COST = 0.5
 GRID = {
-    "counts_from": (0.2, 0.25, 0.3, 0.35, 0.4),
-    "decides_from": (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6),
-    "conflict_from": (0.5, 0.6, 0.7),
+    "counts_from": (0.25, 0.3),
+    "decides_from": (0.3, 0.35, 0.4, 0.45, 0.5),
 }
 _LABELS: dict[bool | None, Label] = {True: "supported", False: "refuted", None: "not_enough_information"}
 
@@ -68,19 +68,17 @@ def single_parts(sets: Sets) -> Iterator[tuple[str, Checked, str]]:
 
 def study_rows(sets: Sets) -> Iterator[Row]:
     for name, checked, part in single_parts(sets):
-        wording = next(read_wording(one) for one in checked.result.subclaims if one.id == part)
         gold = {document.id for document in checked.case.gold}
         for reading in checked.readings[part]:
             if not reading.has("indirect", "inconclusive"):
                 agrees = reading.direction == STANCES[checked.case.label]
                 right = agrees and (not gold or reading.document.id in gold)
-                yield name, strength_features(wording, reading), right
+                yield name, strength_features(reading), right
 
 
 def with_strengths(checked: Checked, weights: dict[str, float]) -> Checked:
-    wordings = {part.id: read_wording(part) for part in checked.result.subclaims}
     readings = {
-        part: [replace(one, strength=strength_of(wordings[part], one, weights)) for one in found]
+        part: [replace(one, strength=strength_of(one, weights)) for one in found]
         for part, found in checked.readings.items()
     }
     return replace(checked, readings=readings)
@@ -112,10 +110,12 @@ def fit(sets: Sets, start: Calibration) -> tuple[Calibration, Sets]:
         start.model_copy(update={"strength": strength, **dict(zip(GRID, values, strict=True))})
         for values in itertools.product(*GRID.values())
     ]
-    best = max((c for c in candidates if c.counts_from <= c.decides_from), key=lambda c: merit(sets, c))
+    best = max((c for c in candidates if c.counts_from < c.decides_from), key=lambda c: merit(sets, c))
+    # The confidence gates Supported, so it is fitted on the verdicts that pass without it.
+    ungated = best.model_copy(update={"decided": {"bias": 1.0}})
     rows: dict[str, list[Row]] = {"decided": [], "undecided": []}
     for name, checked, part in single_parts(sets):
-        weighing = weigh(checked.readings[part], best)
+        weighing = weigh(checked.readings[part], ungated)
         # A set that lacks a label cannot tell how often that label is right.
         if len({other.case.label for other in sets[name]}) == 3 or (name == "bioasq" and not weighing.reason):
             outcome = weighing.label == checked.case.label

@@ -33,6 +33,8 @@ class TuneSet:
 TUNE_SETS = {
     "scifact": TuneSet("scifact", "scifact", "tune"),
     "scifact-uncited": TuneSet("scifact", "scifact", "tune", without_cited=True),
+    "scifact-abstracts": TuneSet("scifact", "scifact", "tune", "abstracts"),
+    "scifact-rationales": TuneSet("scifact", "scifact", "tune", "rationales"),
     "bioasq": TuneSet("bioasq", "bioasq", "tune", most=220),
     "healthfc-given": TuneSet("healthfc", "healthfc", "tune", "given"),
     "healthfc-open": TuneSet("healthfc", "healthfc", "tune", "open"),

@@ -37,6 +37,7 @@ seeded = settings(derandomize=True, deadline=None, max_examples=200, database=No
     ("text", "sentences"),
     [
         ("A vs. B, e.g. in Fig. 2, was 0.75. p53 rose.", ["A vs. B, e.g. in Fig. 2, was 0.75.", "p53 rose."]),
+        ("It fell, P < 0.001. At last it rose.", ["It fell, P < 0.001.", "At last it rose."]),
         ("Lowers pain\nRaises mood", ["Lowers pain", "Raises mood"]),
         ("It did not\nreduce pain. Fine.", ["It did not\nreduce pain.", "Fine."]),
     ],

@@ -43,7 +43,7 @@ def study(text, types=TRIAL, **fields):
     return {"text": text, "publication_types": types, **fields}
 
 
-async def judged(claim, *studies, judge=None, without=()):
+async def judged(claim, *studies, judge=None, without=(), given=True):
     documents = [Document(**{"id": f"d{number}", **fields}) for number, fields in enumerate(studies, 1)]
     passages = [
         piece.model_copy(update={"score": 6.0}) for paper in documents for piece in chunk_document(paper)
@@ -54,7 +54,7 @@ async def judged(claim, *studies, judge=None, without=()):
             "subclaim": keep_whole(claim).subclaims[0],
             "documents": documents,
             "passages": passages,
-            "given": True,
+            "given": given,
         }
     )
 

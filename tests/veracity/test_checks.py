@@ -222,3 +222,11 @@ async def test_a_result_is_quoted_rather_than_the_belief_before_it():
     text = "BACKGROUND: Tavorex reduces pain. RESULTS: Tavorex did not reduce pain."
     state = await judged("Tavorex reduces pain.", study(text))
     assert [quote.quote for quote in state["evidence"]] == ["RESULTS: Tavorex did not reduce pain."]
+
+
+async def test_a_bare_excerpt_from_a_search_needs_company():
+    excerpt = study("Garlic relieves colds.", [])
+    assert "fragment" in findings(await judged("Garlic relieves colds.", excerpt, given=False))
+    assert outcome(await judged("Garlic relieves colds.", excerpt, given=False)) == "indirect_evidence"
+    assert outcome(await judged("Garlic relieves colds.", *[excerpt] * 3, given=False)) == "supported"
+    assert outcome(await judged("Garlic relieves colds.", excerpt)) == "supported"

@@ -8,6 +8,8 @@ import sentencex
 _LINE = re.compile(r"[^\r\n]+")
 # A line that ends mid-sentence and is followed by a lower-case word was wrapped, not ended.
 _SOFT_WRAP = re.compile(r"(?<=[\w,;(])[ \t]*\r?\n[ \t]*(?=[a-z(][a-z\d]*[ ,.)])")
+# The splitter takes "P < 0.001. The" for an item in a numbered list.
+_AFTER_A_FIGURE = re.compile(r"(?<=[\d.·]\d\d\.) +(?=[A-Z][a-z]+ )")
 
 
 class Span(NamedTuple):
@@ -25,7 +27,7 @@ def split_sentences(text: str) -> list[Span]:
     for line in _LINE.finditer(unwrapped):
         cursor = line.start()
         for piece in sentencex.segment("en", line.group()):
-            if sentence := piece.strip():
+            for sentence in filter(None, _AFTER_A_FIGURE.split(piece.strip())):
                 start = unwrapped.index(sentence, cursor)
                 cursor = start + len(sentence)
                 spans.append(Span(start, cursor, text[start:cursor]))

@@ -17,14 +17,10 @@ class Calibration(BaseModel):
     # The chance that a Supported or Refuted is right, and that a Not Enough Information is.
     decided: dict[str, float]
     undecided: dict[str, float]
-    # The strength, were the judge sure, from which a study is put to the judge.
-    judged_from: float
     # The strength from which a study takes a side.
     counts_from: float
     # The joint strength from which a side can decide.
     decides_from: float
-    # Two sides conflict when the lighter has at least this share of the heavier one's weight.
-    conflict_from: float
 
 
 @cache

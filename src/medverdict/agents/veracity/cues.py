@@ -38,6 +38,16 @@ HEARSAY = cue(
     r"|patients|proponents|advocates|sellers|posts?|websites?|many|some) (?:\w+ ){0,3}?(?:believed?"
     r"|claim(?:ed)?|alleged?|think|thought|say|fear(?:ed)?)(?! to)|allegedly|supposedly|purportedly"
 )
+METHOD = cue(
+    r"(?:outcomes?|end ?points?|outcome measures?) (?:was|were|included)(?! (?:\w+ly|better|worse|similar|comparable"
+    r"|not|no|met|reached|higher|lower|less|more|poor\w*|good|\w+ed)\b)"
+    r"|(?:were|was) (?:\w+ )?(?:randomi[sz]ed|assigned|allocated|enrolled|recruited)|randomly (?:received|assigned)"
+    r"|we (?:\w+ly )?(?:randomi[sz]ed|assigned|enrolled|recruited|studied|assessed|evaluated|compared|investigated)"
+)
+# With one of these, a sentence on the method goes on to say what came of it.
+RESULT = cue(
+    r"\d ?%|p ?[<=]|found|showed|resulted|had|fewer|less|more|than|\w*creased|reduced|improved|lowered|no|not"
+)
 EARLIER_WORK = cue(
     r"(?<!results of )(?:previous|prior|earlier|other) (?:\w+ )?(?:studies|study|trials?|work|reports?"
     r"|research) (?:\w+ ){0,2}(?:show|suggest|report|found|indicat|demonstrat)\w*|(?:has"

@@ -26,7 +26,7 @@ from medverdict.models.protocols import Entailment, Judge, Scorer
 from medverdict.settings.pipeline import Component
 from medverdict.telemetry import log_node
 
-_SURE = (Entailment(0.98, 0.01, 0.01), Entailment(0.01, 0.01, 0.98))
+_SURE = Entailment(0.98, 0.01, 0.01)
 
 
 class VeracityState(TypedDict, total=False):
@@ -55,13 +55,13 @@ def build_veracity_graph(
         wording = read_wording(state["subclaim"])
 
         def strength(reading: Reading, entailment: Entailment) -> float:
-            return strength_of(wording, replace(reading, entailment=entailment), calibration.strength)
+            return strength_of(replace(reading, entailment=entailment), calibration.strength)
 
         # The judge is the dear model: skip a study that could not count even if the judge were sure of it.
         hopeful = [
             replace(reading, hypothesis=hypothesis_for(wording, reading) if checking else wording.text)
             for reading in state["readings"]
-            if max(strength(reading, sure) for sure in _SURE) >= calibration.judged_from
+            if strength(reading, _SURE) >= calibration.counts_from
         ]
         found = await judge.judge([(reading.premise, reading.hypothesis) for reading in hopeful])
         judged = zip(hopeful, found, strict=True)

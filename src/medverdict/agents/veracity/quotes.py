@@ -99,6 +99,8 @@ def _role(sentence: str, default: Role) -> Role:
             return "aim"
         if cues.HEARSAY.search(sentence):
             return "hearsay"
+        if cues.METHOD.search(sentence) and not cues.RESULT.search(sentence):
+            return "method"
     return "background" if cues.EARLIER_WORK.search(sentence) else default
 
 
@@ -132,7 +134,7 @@ def _choose(claim: str, document: Document, quotes: list[Quote]) -> list[Quote]:
         )
 
     for quote in rest:
-        if len(chosen) < _MOST_QUOTES and quote.role in (best.role, "finding"):
+        if len(chosen) < _MOST_QUOTES and quote.role in (best.role, "finding", "method"):
             margin = _NEAR_WITH_NEWS if covered([*chosen, quote]) > covered(chosen) else _NEAR
             if quote.merit >= best.merit - margin:
                 chosen.append(quote)

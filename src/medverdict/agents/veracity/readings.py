@@ -10,11 +10,18 @@ from medverdict.models.protocols import Entailment
 from medverdict.text.sentences import Span
 
 # What a sentence does in its paper. Only a finding or a background statement can decide anything.
-Role = Literal["finding", "background", "aim", "hearsay"]
+Role = Literal["finding", "background", "method", "aim", "hearsay"]
 # In the selector's logits: what each role costs a sentence, and what sharing the most words gains it.
-_ROLE_PENALTY: dict[Role, float] = {"finding": 0.0, "background": 2.5, "aim": 8.0, "hearsay": 8.0}
+_ROLE_PENALTY: dict[Role, float] = {
+    "finding": 0.0,
+    "background": 2.5,
+    "method": 4.0,
+    "aim": 8.0,
+    "hearsay": 8.0,
+}
 _OVERLAP_BONUS = 3.0
 _ON_TOPIC = 0.6
+_BRIEF_CHARACTERS = 500
 
 
 @dataclass(frozen=True)
@@ -87,6 +94,11 @@ class Reading:
         if self.has("contradicts") or self.entailment.refutes > self.entailment.supports:
             return "refutes"
         return "supports"
+
+    @property
+    def brief(self) -> bool:
+        """A snippet or a sentence, which the reranker scores lower than a whole abstract."""
+        return len(self.document.text) < _BRIEF_CHARACTERS and not self.document.sections
 
     @property
     def on_topic(self) -> bool:

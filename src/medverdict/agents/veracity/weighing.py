@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from medverdict.agents.veracity.calibration import Calibration, logistic, logit
 from medverdict.agents.veracity.readings import Reading
+from medverdict.agents.veracity.strength import strength_features
 from medverdict.domain.documents import Design
 from medverdict.domain.results import Label, Reason, Stance
 
@@ -28,6 +29,9 @@ _FLAG_DISCOUNT = {"preprint": 0.4, "concern": 0.4}
 _TYPICAL_PARTICIPANTS = 300
 # Studies found by one search err together, so each further one adds less than an independent one would.
 _FURTHER_STUDY = 0.5
+# Sides conflict when the lighter has this share of the heavier one's weight: a review outweighs one
+# ordinary trial, and two like trials cancel out.
+_CONFLICT = 0.5
 
 
 def weight_of(reading: Reading) -> float:
@@ -37,7 +41,8 @@ def weight_of(reading: Reading) -> float:
     if study.participants and study.design == "randomized_trial":
         weight *= min(1.6, max(0.5, (study.participants / _TYPICAL_PARTICIPANTS) ** 0.25))
     if reading.has("not_alone"):
-        weight *= 0.6
+        # A null from too small a study says little against one that found an effect.
+        weight *= 0.3 if any(caveat.kind == "imprecise" for caveat in reading.caveats) else 0.6
     return weight * math.prod(_FLAG_DISCOUNT.get(flag, 1.0) for flag in reading.document.flags)
 
 
@@ -69,19 +74,26 @@ class Weighing:
     # The side that decides, or comes nearest to it.
     leading: Side
     opposing: Side
+    # Every study that was judged.
+    readings: Sequence[Reading]
     # The study that best shows why nothing was decided.
     obstacle: Reading | None = None
 
     @property
     def features(self) -> dict[str, float]:
         """What the confidence is fitted on."""
+        nearest = max(
+            self.leading.studies or self.readings, key=lambda reading: reading.strength, default=None
+        )
+        if nearest is None:
+            return {"strength": 0.0, "reranker": -5.0, "brief": 0.0, "given": 0.0}
+        study = strength_features(nearest)
         if self.reason:
-            set_aside = self.obstacle.strength if self.obstacle else 0.0
-            return {"chance": max(self.leading.chance, self.opposing.chance, set_aside)}
-        return {
-            "chance": logit(self.leading.chance),
-            "opposed": self.opposing.chance,
-            "refuted": float(self.label == "refuted"),
+            return {"strength": nearest.strength} | {
+                name: study[name] for name in ("reranker", "brief", "given")
+            }
+        return {"chance": logit(self.leading.chance), "opposed": self.opposing.chance} | {
+            name: study[name] for name in ("judge", "selector", "brief", "given")
         }
 
     def probabilities(self, calibration: Calibration) -> dict[Label, float]:
@@ -111,7 +123,7 @@ def weigh(readings: Sequence[Reading], calibration: Calibration, *, by_design: b
     leading, opposing = sorted((side("refutes"), side("supports")), key=lambda side: -side.weight)
 
     def undecided(reason: Reason, obstacle: Reading | None = None) -> Weighing:
-        return Weighing("not_enough_information", reason, leading, opposing, obstacle)
+        return Weighing("not_enough_information", reason, leading, opposing, readings, obstacle)
 
     doubters = [reading for reading in ordered if _reports_no_evidence(reading)]
     review = next((r for r in doubters if r.study.design in ("systematic_review", "guideline")), None)
@@ -122,16 +134,18 @@ def weigh(readings: Sequence[Reading], calibration: Calibration, *, by_design: b
         return undecided(
             "no_evidence", review or next((r for r in doubters + near if r.has("inconclusive")), None)
         )
-    if opposing.studies and opposing.weight >= calibration.conflict_from * leading.weight:
+    if opposing.studies and opposing.weight >= _CONFLICT * leading.weight:
         return undecided("conflicting_evidence")
     # A review that looked and found the evidence wanting has already weighed the lesser studies.
     if review and all(weight_of(study) < _DESIGN_WEIGHT["randomized_trial"] / 2 for study in leading.studies):
         return undecided("no_evidence", review)
     if not leading.stands:
         return undecided("indirect_evidence", leading.studies[0])
-    if leading.chance < calibration.decides_from:
-        return undecided("low_confidence")
-    return Weighing("supported" if leading.stance == "supports" else "refuted", None, leading, opposing)
+    label: Label = "supported" if leading.stance == "supports" else "refuted"
+    decided = Weighing(label, None, leading, opposing, readings)
+    # A wrong Supported is the worst error: it is never given when likelier wrong than right.
+    doubtful = label == "supported" and logistic(calibration.decided, decided.features) < 0.5
+    return undecided("low_confidence") if doubtful or leading.chance < calibration.decides_from else decided
 
 
 def _reports_no_evidence(reading: Reading) -> bool:

@@ -16,6 +16,7 @@ CHECKS: tuple[Check, ...] = (
     inference.check_role,
     inference.check_custom,
     inference.check_design,
+    inference.check_fragment,
     inference.check_strength,
     inference.check_causation,
     inference.check_precision,

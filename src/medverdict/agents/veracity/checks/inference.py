@@ -18,6 +18,7 @@ _WEAK_DESIGNS = {"case_report": "A case report", "opinion": "An opinion piece", 
 _UNCONTROLLED = cue(
     r"(?:without a|no) control group|uncontrolled (?:\w+ )?(?:study|trial|series)|single[- ]arm"
 )
+_CONTROLLED = cue(r"placebo|(?:in|this) (?:a |the |our )?trial")
 # Strong wording in a claim, and what a finding must say to match it.
 _STRONG_WORDING = (
     (cue(r"cur(?:e|es|ed|ative)"), cue(r"cur(?:e|es|ed|ative)|eradicat\w+|sustained virologic\w* response")),
@@ -88,7 +89,7 @@ def check_role(wording: Wording, reading: Reading) -> Iterator[Caveat]:
     elif "hearsay" in roles:
         yield Caveat("hearsay", "The paper reports a belief, not a finding.", "inconclusive")
     else:
-        yield Caveat("aim", "This is an aim or a hypothesis, not a finding.", "inconclusive")
+        yield Caveat("aim", "This is an aim, a hypothesis or a method, not a finding.", "inconclusive")
 
 
 def check_custom(wording: Wording, reading: Reading) -> Iterator[Caveat]:
@@ -106,6 +107,16 @@ def check_design(wording: Wording, reading: Reading) -> Iterator[Caveat]:
     # Nor may it refute alone: under "it is a myth that", that would be a Supported.
     if weak and wording.clinical:
         yield Caveat("weak_design", f"{weak} cannot settle this alone.", "not_alone", company=math.inf)
+
+
+def check_fragment(wording: Wording, reading: Reading) -> Iterator[Caveat]:
+    """A search finds some hopeful sentence on nearly any remedy. Alone, it is worth little."""
+    document = reading.document
+    bare = reading.brief and not (reading.given or document.title or document.publication_types)
+    undescribed = reading.study.design in ("unknown", "narrative_review") and not reading.study.participants
+    affirms = wording.treatment and wording.affirmed_by(reading.direction)
+    if affirms and bare and undescribed and not _CONTROLLED.search(document.text):
+        yield Caveat("fragment", "This excerpt does not say how it was studied.", "not_alone", company=3)
 
 
 def check_strength(wording: Wording, reading: Reading) -> Iterator[Caveat]:
