@@ -39,10 +39,11 @@ HEARSAY = cue(
     r"|claim(?:ed)?|alleged?|think|thought|say|fear(?:ed)?)(?! to)|allegedly|supposedly|purportedly"
 )
 METHOD = cue(
-    r"(?:outcomes?|end ?points?|outcome measures?) (?:was|were|included)(?! (?:\w+ly|better|worse|similar|comparable"
-    r"|not|no|met|reached|higher|lower|less|more|poor\w*|good|\w+ed)\b)"
-    r"|(?:were|was) (?:\w+ )?(?:randomi[sz]ed|assigned|allocated|enrolled|recruited)|randomly (?:received|assigned)"
-    r"|we (?:\w+ly )?(?:randomi[sz]ed|assigned|enrolled|recruited|studied|assessed|evaluated|compared|investigated)"
+    r"(?:outcomes?|end ?points?|outcome measures?) (?:was|were|included)(?! (?:\w+ly|better|worse|similar"
+    r"|comparable|not|no|met|reached|higher|lower|less|more|poor\w*|good|\w+ed)\b)|(?:were"
+    r"|was) (?:\w+ )?(?:randomi[sz]ed|assigned|allocated|enrolled|recruited)|randomly (?:received"
+    r"|assigned)|we (?:\w+ly )?(?:randomi[sz]ed|assigned|enrolled|recruited|studied|assessed|evaluated"
+    r"|compared|investigated)"
 )
 # With one of these, a sentence on the method goes on to say what came of it.
 RESULT = cue(
