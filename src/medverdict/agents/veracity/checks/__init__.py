@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from medverdict.agents.veracity.checks import figures, inference, scope
+from medverdict.agents.veracity.checks import design, figures, outcomes, scope, statements
 from medverdict.agents.veracity.readings import Caveat, Reading
 from medverdict.agents.veracity.wording import Wording
 
@@ -13,16 +13,16 @@ CHECKS: tuple[Check, ...] = (
     scope.check_species,
     scope.check_population,
     figures.check_figures,
-    inference.check_role,
-    inference.check_custom,
-    inference.check_design,
-    inference.check_fragment,
-    inference.check_strength,
-    inference.check_causation,
-    inference.check_precision,
-    inference.check_every_outcome,
-    inference.check_sufficiency,
-    inference.check_safety,
+    statements.check_role,
+    statements.check_custom,
+    design.check_design,
+    design.check_fragment,
+    statements.check_strength,
+    design.check_causation,
+    design.check_precision,
+    outcomes.check_every_outcome,
+    statements.check_sufficiency,
+    outcomes.check_safety,
 )
 
 

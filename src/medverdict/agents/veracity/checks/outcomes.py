@@ -1,0 +1,52 @@
+"""Which outcomes did the study look at?"""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from medverdict.agents.veracity import cues
+from medverdict.agents.veracity.cues import cue
+from medverdict.agents.veracity.mentions import concepts_of, mentions_in
+from medverdict.agents.veracity.readings import Caveat, Reading
+from medverdict.agents.veracity.wording import Wording
+
+_HARMS = cue(
+    r"(?:serious |severe )?(?:adverse (?:events?|effects?|reactions?)|side[- ]effects?)|deaths?|mortality"
+    r"|bleeding|ha?emorrhage|stillbirths?|miscarriages?|(?:birth|congenital) (?:defects?|anomal\w+)"
+    r"|malformations?|(?:preterm|premature) (?:births?|delivery)|birth ?weight|hospitali[sz]ations?"
+    r"|\w*toxicity|infections?|cancers?|(?:liver|kidney|renal|hepatic|heart) (?:\w+ )?(?:injury|failure"
+    r"|damage|function|enzymes)|strokes?|seizures?|arrhythmias?|thrombosis|allerg\w+|anaphylaxis|nausea"
+    r"|vomiting|diarrho?ea|headaches?|dizziness|rash|hypoglyca?emia|complications|autism|suicid\w+"
+)
+_FEWEST_FOR_SAFETY = 100
+
+
+def check_every_outcome(wording: Wording, reading: Reading) -> Iterator[Caveat]:
+    """Where a claim names two outcomes and was not split, a gain in one must not stand for both."""
+    if wording.negated or not wording.treatment or reading.direction != "supports":
+        return
+    outcomes = [concepts_of(outcome) for outcome in re.split(r",? and |, ", wording.subclaim.object)]
+    if len(outcomes) < 2 or cues.NULL_RESULT.search(wording.text):
+        return
+    clauses = [clause for quote in reading.quotes for clause in re.split(r"; |,? but ", quote.span.text)]
+    null = mentions_in(" ".join(filter(cues.NULL_RESULT.search, clauses)))
+    rest = mentions_in(" ".join(itertools.filterfalse(cues.NULL_RESULT.search, clauses)))
+    for outcome in filter(None, outcomes):
+        name = " ".join(names[0] for names in outcome)
+        if null.share(outcome) > rest.share(outcome):
+            yield Caveat("other_outcome", f"It found no effect on {name}.", "inconclusive")
+        elif not mentions_in(reading.context).share(outcome):
+            yield Caveat("other_outcome", f"It does not report on {name}.", "indirect")
+
+
+def check_safety(wording: Wording, reading: Reading) -> Iterator[Caveat]:
+    if wording.safety:
+        named = _HARMS.findall(reading.quoted) + _HARMS.findall(reading.context)
+        outcomes = [harm for harm in dict.fromkeys(map(str.lower, named)) if harm not in wording.text.lower()]
+        listed = ", ".join(outcomes[:6]) or "only those in the quote"
+        yield Caveat("safety_outcomes", f"Safety outcomes examined: {listed}.")
+        people = reading.study.participants
+        if people and people < _FEWEST_FOR_SAFETY and wording.affirmed_by(reading.direction):
+            yield Caveat(
+                "imprecise", f"A study of {people} people would miss a rare harm.", "not_alone", company=2
+            )
