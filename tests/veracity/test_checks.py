@@ -92,6 +92,8 @@ async def test_the_judge_is_asked_only_about_direction(claim, asked):
             study("Tavorex eased itch, but cough was similar."),
             "other_outcome",
         ),
+        ("Tavorex eases pain more than zorvatide.", study("Tavorex eased pain."), "other_comparator"),
+        ("Tavorex eases pain in dogs.", study("Tavorex eased pain in 300 adults."), "species"),
         ("Garlic eases pain.", study("Ginger eased pain."), "other_subject"),
         ("Hydroxychloroquine eases pain.", study("Hydroxyurea eased pain."), "other_subject"),
         (
@@ -176,6 +178,7 @@ async def test_a_study_that_cannot_decide_says_why(claim, evidence, kind):
     ("claim", "evidence"),
     [
         ("Tavorex improves memory in rats.", study("Tavorex improved memory in rats.", [])),
+        ("Tavorex eases pain more than zorvatide.", study("Tavorex eased pain more than zorvatide did.")),
         ("ABC1 activates autophagy.", study("ABC1 activated autophagy in mice.", [])),
         ("Tavorex reduces pain in women.", study("Tavorex reduced pain in 400 patients.")),
         ("Tavorex cures hepatitis.", study("Tavorex cured hepatitis in 97 of 100 patients.")),

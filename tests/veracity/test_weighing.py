@@ -85,3 +85,9 @@ async def test_agreement_raises_the_confidence_and_the_chances_sum_to_one():
     one, three = [(await judged(CLAIM, *[study(FOR)] * count))["verdict"] for count in (1, 3)]
     assert 0.5 < one.confidence < three.confidence < 1
     assert sum(one.probabilities.values()) == pytest.approx(1, abs=1e-3)
+
+
+async def test_a_clear_study_of_another_dose_leaves_not_enough_information_confident():
+    verdict = (await judged("Tavorex 5 mg reduces pain.", study("Tavorex 500 mg reduced pain.")))["verdict"]
+    assert verdict.reason == "indirect_evidence"
+    assert verdict.confidence > 0.7

@@ -13,7 +13,7 @@ from medverdict.models.catalog import REVISIONS
 from medverdict.models.lora import merge_adapter
 from medverdict.models.protocols import Vectors
 from medverdict.models.runtime import ModelSpec
-from medverdict.models.speedups import pack_linear_layers, trim_relative_positions
+from medverdict.models.speedups import pack_linear_layers, shrink_vocabulary, trim_relative_positions
 
 Loaded = TypeVar("Loaded")
 
@@ -45,6 +45,7 @@ def make_ready(model: Any, device: torch.device) -> None:
     model.eval().requires_grad_(False).to(device)
     trim_relative_positions(model)
     if device.type == "cpu":
+        shrink_vocabulary(model)
         pack_linear_layers(model)
 
 

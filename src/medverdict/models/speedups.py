@@ -1,4 +1,4 @@
-"""Two changes that make transformers faster on a CPU and leave their arithmetic in float32."""
+"""Changes that make transformers faster or smaller on a CPU, and leave their arithmetic in float32."""
 
 from typing import Any
 
@@ -38,6 +38,13 @@ def pack_linear_layers(model: nn.Module) -> None:
     for name in names:
         if "encoder.layer." in name:
             model.set_submodule(name, _PackedLinear(model.get_submodule(name)))  # type: ignore[arg-type]
+
+
+def shrink_vocabulary(model: Any) -> None:
+    """Keep the word vectors in float16 where they were published so: that is a third of a DeBERTa."""
+    table = model.get_input_embeddings()
+    if all(torch.equal(rows.half().float(), rows) for rows in table.weight.split(4096)):
+        table.half().register_forward_hook(lambda _table, _ids, vectors: vectors.float())
 
 
 def trim_relative_positions(model: Any) -> None:

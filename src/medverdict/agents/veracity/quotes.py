@@ -56,10 +56,8 @@ async def read_studies(
     scored = [replace(quote, relevance=score) for quote, score in zip(candidates, scores, strict=True)]
     readings = []
     for id_ in by_study:
-        if quotes := _choose(
-            claim, documents[id_], [quote for quote in scored if quote.passage.document == id_]
-        ):
-            document = documents[id_]
+        document, own = documents[id_], [quote for quote in scored if quote.passage.document == id_]
+        if quotes := _choose(claim, document, own):
             sentences = [quote.span.text for quote in quotes]
             premise = build_premise(claim, document.title, sentences, abbreviations[id_])
             coverage = mentions_in(premise).share(concepts_of(claim))

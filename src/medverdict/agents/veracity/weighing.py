@@ -32,6 +32,8 @@ _FURTHER_STUDY = 0.5
 # Sides conflict when the lighter has this share of the heavier one's weight: a review outweighs one
 # ordinary trial, and two like trials cancel out.
 _CONFLICT = 0.5
+# Findings that leave no room for judgment, unlike whether an association or a mouse study is enough.
+_PLAIN_LIMITS = {"dose", "population", "other_comparator", "weaker_finding", "weak_design", "plan"}
 
 
 def weight_of(reading: Reading) -> float:
@@ -82,9 +84,10 @@ class Weighing:
     @property
     def features(self) -> dict[str, float]:
         """What the confidence is fitted on."""
-        nearest = max(
-            self.leading.studies or self.readings, key=lambda reading: reading.strength, default=None
-        )
+        studies = self.leading.studies or self.readings
+        if self.reason:
+            studies = [study for study in studies if not _is_ruled_out(study)]
+        nearest = max(studies, key=lambda reading: reading.strength, default=None)
         if nearest is None:
             return {"strength": 0.0, "reranker": -5.0, "brief": 0.0, "given": 0.0}
         study = strength_features(nearest)
@@ -146,6 +149,11 @@ def weigh(readings: Sequence[Reading], calibration: Calibration, *, by_design: b
     # A wrong Supported is the worst error: it is never given when likelier wrong than right.
     doubtful = label == "supported" and logistic(calibration.decided, decided.features) < 0.5
     return undecided("low_confidence") if doubtful or leading.chance < calibration.decides_from else decided
+
+
+def _is_ruled_out(reading: Reading) -> bool:
+    """However clear such a study is, it casts no doubt on a Not Enough Information."""
+    return reading.on_topic and any(c.kind in _PLAIN_LIMITS and c.effect != "note" for c in reading.caveats)
 
 
 def _reports_no_evidence(reading: Reading) -> bool:

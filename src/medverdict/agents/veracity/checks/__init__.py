@@ -10,6 +10,7 @@ Check = Callable[[Wording, Reading], Iterator[Caveat]]
 
 CHECKS: tuple[Check, ...] = (
     scope.check_subject,
+    scope.check_comparator,
     scope.check_species,
     scope.check_population,
     figures.check_figures,

@@ -47,6 +47,10 @@ _CLAIMED = {
     "men": cue(r"men"),
 }
 _GENERAL = {"adults", "women", "men"}
+_COMPARATOR = cue(
+    r"(?:than|compared (?:with|to)|(?:superior|inferior|equivalent) to|outperforms|as \w+ as|versus) "
+    r"(?:with |on )?(?!placebo)([\w-]+(?: [\w-]+)?)"
+)
 _LETTERED = re.compile(r"(\w{4,}) ([a-z]\d{0,2}|\d{1,2}|i+)", re.IGNORECASE)
 # "May help patients" is a hope; "patients had" is a finding.
 _IN_PEOPLE = re.compile(
@@ -80,6 +84,14 @@ def check_subject(wording: Wording, reading: Reading) -> Iterator[Caveat]:
                 return
 
 
+def check_comparator(wording: Wording, reading: Reading) -> Iterator[Caveat]:
+    """Beating a placebo does not show that a drug beats another drug."""
+    if comparison := _COMPARATOR.search(wording.text):
+        rival = concepts_of(comparison[1])[:1]
+        if rival and _is_proper_name(rival[0]) and not mentions_in(reading.context).touches(rival[0]):
+            yield Caveat("other_comparator", f"The study makes no comparison with {rival[0][0]}.", "indirect")
+
+
 def _is_another_thing(wording: Wording, subject: Sequence[Concept], missing: list[Concept]) -> bool:
     """A long subject is a description, which a study can paraphrase: the judge decides those."""
     if len(subject) == 1:
@@ -100,6 +112,9 @@ def check_species(wording: Wording, reading: Reading) -> Iterator[Caveat]:
         if claimed and not any(name in species for name in claimed):
             yield Caveat("species", f"The entry is for {species}, not {claimed[0]}.", "indirect")
         return
+    animal = ANIMALS.search(wording.text)
+    if animal and reading.study.participants and not ANIMALS.search(reading.context):
+        yield Caveat("species", f"The study is of people, not {animal[0].lower()}.", "indirect")
     if not (wording.clinical or _is_about_human_biology(wording, reading)):
         return
     in_lab = [

@@ -67,10 +67,9 @@ def check_custom(wording: Wording, reading: Reading) -> Iterator[Caveat]:
 
 def check_strength(wording: Wording, reading: Reading) -> Iterator[Caveat]:
     if wording.affirmed_by(reading.direction):
+        asserted = cues.DENIED.sub("", reading.quoted)
         for claimed, needed in _STRONG_WORDING:
-            if (word := claimed.search(wording.text)) and not needed.search(
-                cues.DENIED.sub("", reading.quoted)
-            ):
+            if (word := claimed.search(wording.text)) and not needed.search(asserted):
                 yield Caveat("weaker_finding", f'The finding is weaker than "{word[0]}".', "indirect")
                 return
 
