@@ -32,5 +32,6 @@ def installed_versions(requirements: list[str]) -> dict[str, str]:
 if __name__ == "__main__":
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     versions = installed_versions(project["dependencies"] + project["optional-dependencies"]["dev"])
+    del versions[project["name"]]  # the development extra names the other extras
     pins = "".join(f"{name}=={version}\n" for name, version in sorted(versions.items()))
     (ROOT / "constraints.txt").write_text(HEADER + pins, encoding="utf-8")

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from medverdict.domain.documents import Document
 from medverdict.domain.events import Event, RunFinished
+from medverdict.domain.extensions import Extensions
 from medverdict.domain.requests import CheckRequest, Options, parse_request
 from medverdict.domain.results import Result
 from medverdict.runs.loop import wait_for
@@ -31,13 +32,18 @@ class Checker:
     """
 
     def __init__(
-        self, settings: Settings | None = None, *, config: Path | str | None = None, **overrides: Any
+        self,
+        settings: Settings | None = None,
+        *,
+        config: Path | str | None = None,
+        chat_model: Any = None,
+        **overrides: Any,
     ) -> None:
         if settings is not None and (config is not None or not isinstance(settings, Settings)):
             raise TypeError("Give either a Settings object or config=PATH.")
         self.settings = override(settings, **overrides) if settings else load_settings(config, **overrides)
         # These two serve the commands and the service, and are no promised part of the Python surface.
-        self.pipeline = ClaimPipeline(self.settings)
+        self.pipeline = ClaimPipeline(self.settings, Extensions(chat_model))
         self.runs = Runs(open_store(self.settings), self.pipeline, self.settings.runs)
 
     async def acheck(

@@ -5,10 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from medverdict.domain.articles import AnyResult, ArticleClaim, ArticleClass, ExtractedClaim, Skipped
 from medverdict.domain.claims import SubClaim
 from medverdict.domain.errors import ErrorInfo
 from medverdict.domain.logic import Logic
-from medverdict.domain.results import Result, Search, SubClaimResult
+from medverdict.domain.results import Search, SubClaimResult
+from medverdict.domain.usage import Usage
 
 
 class BaseEvent(BaseModel):
@@ -19,7 +21,16 @@ class BaseEvent(BaseModel):
 
 class RunStarted(BaseEvent):
     event: Literal["run.started"] = "run.started"
+    kind: Literal["claim", "article"] = "claim"
+    # Of an article, its first words or its URL.
     claim: str
+
+
+class RunRestarted(BaseEvent):
+    """The run starts over after a crash: what earlier events said of it no longer holds."""
+
+    event: Literal["run.restarted"] = "run.restarted"
+    attempt: int
 
 
 class ClaimDecomposed(BaseEvent):
@@ -46,13 +57,37 @@ class SubClaimJudged(BaseEvent):
     subclaim: SubClaimResult
 
 
+class ClaimsExtracted(BaseEvent):
+    event: Literal["claims.extracted"] = "claims.extracted"
+    title: str | None = None
+    text: str
+    article_class: ArticleClass | None = None
+    claims: list[ExtractedClaim]
+    skipped: list[Skipped] = []
+
+
+class ClaimJudged(BaseEvent):
+    event: Literal["claim.judged"] = "claim.judged"
+    # Its place in the list of `claims.extracted`.
+    index: int
+    claim: ArticleClaim
+
+
 class RunFinished(BaseEvent):
     event: Literal["run.finished"] = "run.finished"
-    result: Result
+    result: AnyResult
 
 
 Event = Annotated[
-    RunStarted | ClaimDecomposed | SearchFinished | EvidenceSelected | SubClaimJudged | RunFinished,
+    RunStarted
+    | RunRestarted
+    | ClaimDecomposed
+    | SearchFinished
+    | EvidenceSelected
+    | SubClaimJudged
+    | ClaimsExtracted
+    | ClaimJudged
+    | RunFinished,
     Field(discriminator="event"),
 ]
 
@@ -67,4 +102,6 @@ class NodeLog(BaseModel):
     timestamp: datetime
     duration_ms: float
     output: Any = None
+    # Null where the node asked no chat model.
+    usage: Usage | None = None
     error: ErrorInfo | None = None

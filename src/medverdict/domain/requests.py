@@ -50,6 +50,10 @@ class Options(BaseModel):
     """Ids of documents to leave out."""
     stop_after: Literal["decomposition", "retrieval"] | None = None
     """End the run after this stage, with no verdict."""
+    explain: bool = False
+    """Also find the words that decided each verdict."""
+    no_cache: bool = False
+    """Ask the sources and the chat model afresh."""
 
     @field_validator("published_before", "published_after", mode="before")
     @classmethod

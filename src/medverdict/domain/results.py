@@ -7,11 +7,13 @@ from pydantic import BaseModel
 from medverdict.domain.claims import SubClaim
 from medverdict.domain.documents import DocumentInfo
 from medverdict.domain.errors import ErrorInfo
+from medverdict.domain.labels import Label as Label
 from medverdict.domain.logic import Logic
+from medverdict.domain.reviews import Review
+from medverdict.domain.usage import Usage
 
 SCHEMA_VERSION = 1
 
-Label = Literal["supported", "refuted", "not_enough_information"]
 Reason = Literal[
     "no_evidence", "conflicting_evidence", "indirect_evidence", "low_confidence", "nothing_to_verify"
 ]
@@ -81,6 +83,20 @@ class Citation(BaseModel):
     stance: Stance | None = None
 
 
+class DecidingWord(BaseModel):
+    """A word or span whose masking flips the label or lowers its confidence by `drop`.
+
+    The offsets are in the `passage` of `evidence[evidence_index]`, or in the sub-claim where that is null.
+    """
+
+    text: str
+    start: int
+    end: int
+    evidence_index: int | None = None
+    drop: float
+    flips: bool = False
+
+
 class SubClaimResult(SubClaim, BaseModel):
     verdict: Verdict | None = None
     error: ErrorInfo | None = None
@@ -90,6 +106,8 @@ class SubClaimResult(SubClaim, BaseModel):
     cited: list[Citation] = []
     # The documents that retrieval chose, best first.
     retrieved: list[str] = []
+    # Null unless they were asked for.
+    deciding_words: list[DecidingWord] | None = None
 
 
 class Provenance(BaseModel):
@@ -98,6 +116,7 @@ class Provenance(BaseModel):
     settings_hash: str = ""
     fallbacks: list[str] = []
     seconds: float = 0.0
+    usage: Usage = Usage()
 
 
 class Result(BaseModel):
@@ -107,8 +126,13 @@ class Result(BaseModel):
     status: Status
     error: ErrorInfo | None = None
     claim: str
+    # The claim in English, where it came in another language.
+    translation: str | None = None
     verdict: Verdict | None = None
     logic: Logic | None = None
     subclaims: list[SubClaimResult] = []
     documents: dict[str, DocumentInfo] = {}
+    # The run that this one checks again.
+    recheck_of: str | None = None
+    reviews: list[Review] = []
     provenance: Provenance = Provenance()

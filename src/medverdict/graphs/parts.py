@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from medverdict.domain.errors import ErrorInfo, ModelError
+from medverdict.domain.extensions import Extensions
 from medverdict.models import catalog
 from medverdict.models.cross_encoders import CrossEncoderScorer, NliJudge
 from medverdict.models.embedders import make_embedder
@@ -15,8 +16,9 @@ from medverdict.sources.registry import OpenSources, open_sources
 
 
 class Parts:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, extensions: Extensions | None = None) -> None:
         self.settings = settings
+        self.extensions = extensions or Extensions()
         adapted = "adapters" not in settings.evaluation.without
         judge = settings.evaluation.veracity_model_name
 

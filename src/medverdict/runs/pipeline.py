@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from medverdict.domain.errors import ErrorInfo
 from medverdict.domain.events import Event, NodeLog
+from medverdict.domain.extensions import Extensions
 from medverdict.domain.requests import CheckRequest
 from medverdict.domain.results import Result
 from medverdict.runs.loop import on_process_loop
@@ -27,8 +28,9 @@ class Pipeline(Protocol):
 
 
 class ClaimPipeline:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, extensions: Extensions | None = None) -> None:
         self._settings = settings
+        self._extensions = extensions
         self._parts: Parts | None = None
 
     async def vet(self, request: CheckRequest) -> None:
@@ -84,5 +86,5 @@ class ClaimPipeline:
             await asyncio.to_thread(importlib.import_module, "medverdict.graphs.claim")
             from medverdict.graphs.parts import Parts
 
-            self._parts = self._parts or Parts(self._settings)
+            self._parts = self._parts or Parts(self._settings, self._extensions)
         return self._parts

@@ -7,7 +7,9 @@ from typing import Literal
 
 from pydantic import Field, SecretStr, field_validator
 
+from medverdict.settings.articles import ArticleSettings
 from medverdict.settings.base import Group
+from medverdict.settings.llm import LlmSettings
 from medverdict.settings.pipeline import EvaluationSettings, RetrievalSettings
 from medverdict.settings.service import RunSettings, ServerSettings
 from medverdict.settings.sources import SourcesSettings
@@ -30,9 +32,15 @@ class Settings(Group):
     device: str = "auto"
     """Where models run: `auto`, `cpu`, `cuda`, `cuda:1` or `mps`."""
     log_level: Literal["debug", "info", "warning", "error"] = "warning"
-    """What the commands log to standard error."""
+    """The least severe message that is logged."""
+    log_format: Literal["text", "json"] = "text"
+    """Log lines as text, or as one JSON object each."""
+    log_file: Path | None = None
+    """Log to this file, not to standard error."""
+    llm: LlmSettings = LlmSettings()
     retrieval: RetrievalSettings = RetrievalSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
+    articles: ArticleSettings = ArticleSettings()
     sources: SourcesSettings = SourcesSettings()
     runs: RunSettings = RunSettings()
     server: ServerSettings = ServerSettings()
@@ -50,7 +58,7 @@ class Settings(Group):
     hf_token: SecretStr | None = None
     """For private or gated models on Hugging Face."""
 
-    @field_validator("home", "library")
+    @field_validator("home", "library", "log_file")
     @classmethod
     def _expand_tilde(cls, path: Path | None) -> Path | None:
         return expand_home(path) if path else path
