@@ -22,16 +22,43 @@ _BLOCKS = word_set("""
     p div li ul ol dl dt dd blockquote pre section article main body figure figcaption caption list item quote
 """)
 _NOT_TEXT = ("script", "style", "template", "noscript", "nav", "del", "s", "strike")
+_WHOLE_PAGE = re.compile(r"<(?:!doctype|html|head|body)[\s>]", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"\A\s*---\n((?:[\w-]+:.*\n|[ \t-]+\S.*\n)+?)---\n")
 
 
 def read_html(path: Path) -> Document:
     """The page's main text, without menus and footers. Publishers' `citation_*` tags identify a paper."""
+    page = _parse(path, read_text(path))
+    tags = _meta_tags(page)
+    title, blocks = _main_text(page)
+    pmid = tags.get("citation_pmid", "")
+    return prose_document(
+        path,
+        blocks,
+        title=title or None,
+        year=first_year(tags.get("citation_publication_date") or tags.get("citation_date", "")),
+        doi=tags.get("citation_doi"),
+        pmid=pmid if pmid.isdigit() else None,
+        journal=tags.get("citation_journal_title"),
+    )
+
+
+def page_blocks(name: Path, html: str) -> tuple[str, list[Block]]:
+    """A page's title and main text. A fragment, such as a chat model's answer, is all main text."""
+    page = _parse(name, html)
+    return _main_text(page) if _WHOLE_PAGE.search(html) else ("", list(_blocks(page)))
+
+
+def _meta_tags(page: Any) -> dict[str, str]:
+    return {str(tag.get("name")).lower(): tag.get("content", "").strip() for tag in page.iter("meta")}
+
+
+def _main_text(page: Any) -> tuple[str, list[Block]]:
     import trafilatura
 
-    page = _parse(path, read_text(path))
-    tags = {str(tag.get("name")).lower(): tag.get("content", "").strip() for tag in page.iter("meta")}
-    title = tags.get("citation_title") or _text(page.find(".//h1")) or _text(page.find(".//title"))
+    title = (
+        _meta_tags(page).get("citation_title") or _text(page.find(".//h1")) or _text(page.find(".//title"))
+    )
     main: Any = trafilatura.bare_extraction(
         lxml.html.tostring(page, encoding="unicode"), include_comments=False, favor_recall=True
     )
@@ -40,16 +67,7 @@ def read_html(path: Path) -> Document:
     if len(blocks) < 2:
         lxml.etree.strip_elements(page, "head", "footer", "aside", with_tail=False)
         blocks = list(_blocks(page))
-    pmid = tags.get("citation_pmid", "")
-    return prose_document(
-        path,
-        [block for block in blocks if block.text != title],
-        title=title or None,
-        year=first_year(tags.get("citation_publication_date") or tags.get("citation_date", "")),
-        doi=tags.get("citation_doi"),
-        pmid=pmid if pmid.isdigit() else None,
-        journal=tags.get("citation_journal_title"),
-    )
+    return title, [block for block in blocks if block.text != title]
 
 
 def read_markdown(path: Path) -> Document:
@@ -97,15 +115,18 @@ def _text(element: Any) -> str:
 
 def _blocks(element: Any) -> Iterator[Block]:
     run: list[str] = []
+    listed = False
     for piece in (*_pieces(element), Block("")):
         if isinstance(piece, str):
             run.append(piece)
             continue
         if text := " ".join("".join(run).split()):
-            yield Block(text)
+            yield Block(text, listed=listed)
+            listed = False
         run.clear()
         if piece.text:
             yield piece
+        listed = listed or piece.listed
 
 
 def _pieces(element: Any) -> Iterator[str | Block]:
@@ -117,7 +138,7 @@ def _pieces(element: Any) -> Iterator[str | Block]:
         yield from (Block(""), *_table_rows(element))
     else:
         edge = Block("") if element.tag in _BLOCKS else " " if element.tag in ("br", "lb") else ""
-        yield edge
+        yield Block("", listed=True) if element.tag in ("li", "item") and _text(element) else edge
         yield element.text or ""
         for child in element:
             yield from _pieces(child)

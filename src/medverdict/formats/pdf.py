@@ -23,15 +23,24 @@ _LAST_IN_COMPOUND = word_set("""
 """)
 
 
-def read_pdf(path: Path) -> Document:
-    pages, title = read_pages(path)
+def pdf_blocks(path: Path) -> tuple[str, list[Block]]:
+    """The title, which may be empty, and the paragraphs."""
+    return _title_and_body(path, *read_pages(path))
+
+
+def _title_and_body(path: Path, pages: list[list[Line]], title: str) -> tuple[str, list[Block]]:
     lines = _without_furniture(pages)
     if not any(char.isalpha() for line in lines for char in line.text):
         raise BadInputError(f"{path}: the PDF has no text. If it is a scan, run it through OCR first.")
     blocks = _paragraphs(lines)
     if _NO_TITLE.search(title):
         title = _largest_text(lines[: min(len(pages[0]), 15)], median(line.size for line in lines))
-    body = [block for block in blocks if block.text != title] or blocks
+    return title, [block for block in blocks if block.text != title] or blocks
+
+
+def read_pdf(path: Path) -> Document:
+    pages, title = read_pages(path)
+    title, body = _title_and_body(path, pages, title)
     document = prose_document(path, body, title=title or None)
     # A paper prints its own DOI on its first page. Any other text's DOI is more likely a citation.
     dois = {doi.lower() for line in _before_references(pages[0]) for doi in _DOI.findall(line.text)}

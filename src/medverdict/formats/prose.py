@@ -33,6 +33,7 @@ class Block(NamedTuple):
 
     text: str
     level: int = 0
+    listed: bool = False
 
 
 class _Part(NamedTuple):

@@ -6,11 +6,12 @@ import importlib
 from collections.abc import AsyncGenerator
 from typing import TYPE_CHECKING, Protocol
 
+from medverdict.domain.articles import ArticleResult
 from medverdict.domain.errors import ErrorInfo
 from medverdict.domain.events import Event, NodeLog
 from medverdict.domain.extensions import Extensions
-from medverdict.domain.requests import CheckRequest
 from medverdict.domain.results import Result
+from medverdict.domain.run_requests import ArticleRequest, CheckChild, RunRequest
 from medverdict.runs.loop import on_process_loop
 from medverdict.settings import Settings
 from medverdict.sources.base import Source
@@ -18,13 +19,15 @@ from medverdict.sources.base import Source
 if TYPE_CHECKING:
     from medverdict.graphs.parts import Parts
 
+Item = Event | NodeLog | Result | ArticleResult
+
 
 class Pipeline(Protocol):
-    async def vet(self, request: CheckRequest) -> None:
+    async def vet(self, request: RunRequest) -> None:
         """Raise `BadInputError` for a request that no run could answer."""
 
-    def stream(self, request: CheckRequest) -> AsyncGenerator[Event | NodeLog | Result, None]:
-        """Unnumbered events and node logs, and last the result."""
+    def stream(self, request: RunRequest, check_child: CheckChild) -> AsyncGenerator[Item, None]:
+        """Unnumbered events and node logs, and last the result. An article's claims go to `check_child`."""
 
 
 class ClaimPipeline:
@@ -33,19 +36,23 @@ class ClaimPipeline:
         self._extensions = extensions
         self._parts: Parts | None = None
 
-    async def vet(self, request: CheckRequest) -> None:
+    async def vet(self, request: RunRequest) -> None:
         from medverdict.text.language import require_english
 
-        await asyncio.to_thread(require_english, request.claim)
+        if not isinstance(request, ArticleRequest):
+            await asyncio.to_thread(require_english, request.claim)
         if request.evidence is None and request.options.stop_after != "decomposition":
             await self.require_sources(request.options.sources)
 
-    async def stream(self, request: CheckRequest) -> AsyncGenerator[Event | NodeLog | Result, None]:
+    async def stream(
+        self, request: RunRequest, check_child: CheckChild | None = None
+    ) -> AsyncGenerator[Item, None]:
         parts = await self._open()
         from langsmith import tracing_context
 
         from medverdict.graphs.claim import stream_claim
 
+        assert not isinstance(request, ArticleRequest)
         # Tracing, which the environment may turn on, would send the claim to LangSmith.
         with tracing_context(enabled=False) if self._settings.offline else contextlib.nullcontext():
             async with contextlib.aclosing(stream_claim(parts, request)) as items:
