@@ -8,10 +8,14 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from typing import Any, TypeVar, cast
 
-from langgraph.config import get_stream_writer
+from langchain_core.runnables import RunnableConfig
+from langgraph.config import get_config, get_stream_writer
 
 from medverdict.domain.errors import describe_error
 from medverdict.domain.events import BaseEvent, NodeLog
+from medverdict.models.chat.ledger import Account, Ledger
+
+_LEDGER = "medverdict_ledger"
 
 Node = TypeVar("Node", bound=Callable[..., Awaitable[Any]])
 
@@ -19,6 +23,11 @@ Node = TypeVar("Node", bound=Callable[..., Awaitable[Any]])
 def emit(event: BaseEvent | NodeLog) -> None:
     """Send an event to whoever streams the graph that is running."""
     get_stream_writer()(event)
+
+
+def keeping(ledger: Ledger) -> RunnableConfig:
+    """The config of a graph whose nodes write their chat usage and fallbacks into `ledger`."""
+    return {"configurable": {_LEDGER: ledger}}
 
 
 def log_unexpected(logger: logging.Logger, error: Exception) -> None:
@@ -43,14 +52,18 @@ def log_node(stage: str) -> Callable[[Node], Node]:
                 duration_ms=0,
             )
             started = time.perf_counter()
+            run = get_config().get("configurable", {}).get(_LEDGER) or Ledger()
+            account = Account(run)
             try:
-                log.output = await node(state)
+                with account.opened():
+                    log.output = await node(state)
                 return log.output
             except Exception as error:
                 log.error = describe_error(error)
                 raise
             finally:
                 log.duration_ms = round((time.perf_counter() - started) * 1000, 2)
+                log.usage = account.usage
                 emit(log)
 
         return cast(Node, logged)

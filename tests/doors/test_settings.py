@@ -69,7 +69,8 @@ def test_a_wrong_variable_is_named(monkeypatch, name, value, message):
         ("{,", "line 1, column 2"),
         ("[]", "JSON object"),
         ('{"retrieval": {"hybird": {}}}', "Unknown setting retrieval.hybird .*mine.json.*retrieval.hybrid"),
-        ('{"llm": {"provider": "nvidia"}}', "llm.provider .*mine.json.*chat model.*only local models"),
+        ('{"llm": {"provider": "nvdia"}}', "llm .*mine.json.*'nvdia' is unknown.*nvidia"),
+        ('{"llm": {"providers": {"a": {"modle": "b"}}}}', "llm.providers.a.modle .*mine.json"),
         ('{"server": {"port": -1}}', "server.port .*mine.json"),
     ],
 )

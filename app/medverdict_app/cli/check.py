@@ -13,7 +13,7 @@ from medverdict.domain.errors import ModelError
 from medverdict.domain.events import Event, RunFinished
 from medverdict.domain.requests import CheckRequest, parse_request
 from medverdict.domain.results import Result
-from medverdict.reports import FORMATS
+from medverdict.reports import render_json
 from medverdict.reports.wording import one_line
 from medverdict.runs.loop import wait_for
 from medverdict_app.cli import common
@@ -55,7 +55,7 @@ def check(
             _prepare(checker, request)
         result = _follow(checker.stream(request.claim, request.evidence, options))
     if as_json:
-        common.write_utf8(FORMATS["json"].render(result))
+        common.write_utf8(render_json(result))
     else:
         show_result(result)
     if result.status not in ("completed", "partial"):

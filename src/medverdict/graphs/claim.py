@@ -18,11 +18,11 @@ from medverdict.domain.errors import BadInputError, ModelError
 from medverdict.domain.events import ClaimDecomposed, Event, NodeLog
 from medverdict.domain.requests import CheckRequest
 from medverdict.domain.results import Provenance, Result, SubClaimResult
+from medverdict.domain.run_requests import PartedRequest, RecheckRequest
 from medverdict.graphs.parts import Parts
 from medverdict.graphs.subclaim import Branch, build_subclaim_node
 from medverdict.sources.base import Source
-from medverdict.telemetry import emit, log_node
-from medverdict.text.language import require_english
+from medverdict.telemetry import emit, keeping, log_node
 
 
 class ClaimState(TypedDict, total=False):
@@ -75,7 +75,12 @@ def build_claim_graph(parts: Parts, sources: Sequence[Source]) -> CompiledStateG
     graph.add_node(announce_parts)
     graph.add_node("check_subclaim", build_subclaim_node(parts, sources), input_schema=Branch)
     graph.add_node(aggregate)
-    graph.add_edge(START, "decomposition")
+    # Parts that come with the request are taken as they are.
+    graph.add_conditional_edges(
+        START,
+        lambda state: "announce_parts" if "decomposition" in state else "decomposition",
+        ["announce_parts", "decomposition"],
+    )
     graph.add_edge("decomposition", "announce_parts")
     graph.add_conditional_edges("announce_parts", fan_out, ["check_subclaim", "aggregate"])
     graph.add_edge("check_subclaim", "aggregate")
@@ -85,16 +90,21 @@ def build_claim_graph(parts: Parts, sources: Sequence[Source]) -> CompiledStateG
 async def stream_claim(parts: Parts, request: CheckRequest) -> AsyncGenerator[Event | NodeLog | Result, None]:
     """Events and node logs as they happen, and last the result. Its id is the caller's to give."""
     started = time.perf_counter()
-    require_english(request.claim)
+    parts.vet(None if isinstance(request, PartedRequest) else request.claim)
     sources = await parts.sources()
     if request.evidence is None and request.options.stop_after != "decomposition":
         await prepare_sources(sources, request.options.sources)
     result: Result | None = None
     graph = build_claim_graph(parts, sources)
     start = ClaimState(request=request, claim=request.claim)
+    if isinstance(request, PartedRequest):
+        start["decomposition"] = request.parts
+    ledger = parts.new_ledger(request.options)
     item: Any
     try:
-        async for item in graph.astream(start, stream_mode=["custom", "values"], subgraphs=True):
+        async for item in graph.astream(
+            start, keeping(ledger), stream_mode=["custom", "values"], subgraphs=True
+        ):
             namespace, mode, data = item
             if mode == "custom":
                 yield data
@@ -103,9 +113,13 @@ async def stream_claim(parts: Parts, request: CheckRequest) -> AsyncGenerator[Ev
     except ModelError as error:
         result = Result(id="", claim=request.claim, status="failed", error=error.info)
     assert result is not None
+    if isinstance(request, RecheckRequest):
+        result.recheck_of = request.recheck_of
     result.provenance = Provenance(
         version=version("medverdict"),
-        models=parts.model_names,
+        models=parts.model_names | parts.chat_names,
+        fallbacks=ledger.fallbacks,
+        usage=ledger.usage,
         settings_hash=parts.settings.settings_hash,
         seconds=round(time.perf_counter() - started, 3),
     )

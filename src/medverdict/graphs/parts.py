@@ -3,16 +3,22 @@
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from medverdict.domain.errors import ErrorInfo, ModelError
+from medverdict.domain.errors import BadInputError, ErrorInfo, ModelError
 from medverdict.domain.extensions import Extensions
+from medverdict.domain.requests import Options
 from medverdict.models import catalog
+from medverdict.models.chat.client import Chat
+from medverdict.models.chat.factory import ChatModels
+from medverdict.models.chat.ledger import Ledger
 from medverdict.models.cross_encoders import CrossEncoderScorer, NliJudge
 from medverdict.models.embedders import make_embedder
 from medverdict.models.protocols import Embedder, Judge, Scorer
 from medverdict.models.runtime import ModelSpec
+from medverdict.settings.llm import Role
 from medverdict.settings.schema import Settings
 from medverdict.sources.base import Source
 from medverdict.sources.registry import OpenSources, open_sources
+from medverdict.text.language import require_english
 
 
 class Parts:
@@ -38,7 +44,38 @@ class Parts:
         self.reranker: Scorer = CrossEncoderScorer(specs["reranker"])
         self.selector: Scorer = CrossEncoderScorer(specs["selector"])
         self.judge: Judge = NliJudge(specs["judge"])
+        self._chats = ChatModels(settings, self.extensions.chat_model)
         self._open: OpenSources | None = None
+
+    def chat(self, role: Role) -> Chat | None:
+        """None where the role's agent is the local one."""
+        return self._chats.by_role.get(role)
+
+    @property
+    def chat_names(self) -> dict[str, str]:
+        return {f"chat_{role}": chat.name for role, chat in self._chats.by_role.items()}
+
+    def new_ledger(self, options: Options) -> Ledger:
+        notes = {
+            f"The chat model {name} is not on this machine, so it was not used offline."
+            for name in self._chats.withheld.values()
+        }
+        return Ledger(options.no_cache, notes=notes)
+
+    def vet(self, claim: str | None = None) -> None:
+        """Raises `BadInputError` where nobody could judge, or read this claim."""
+        evaluation = self.settings.evaluation
+        if evaluation.mode == "api" and self.settings.offline:
+            message = "The mode `api` sends text to Hugging Face, so it cannot be used offline."
+            raise BadInputError(message, code="bad_setting")
+        if evaluation.chat_judges and not self.chat("judge"):
+            asker = (
+                "mode `llm`" if evaluation.mode == "llm" else f"strategy `{evaluation.refinement.strategy}`"
+            )
+            remedy = "Offline, it must be on this machine" if self._chats.withheld else "Set `llm.provider`"
+            raise BadInputError(f"The {asker} needs a chat model. {remedy}.", code="bad_setting")
+        if claim is not None and not self.chat("decomposer"):
+            require_english(claim)
 
     async def sources(self) -> list[Source]:
         if self._open is None:
@@ -68,6 +105,7 @@ class Parts:
                 raise ModelError(error.message, code=error.code)
 
     async def aclose(self) -> None:
+        await self._chats.aclose()
         if self._open is not None:
             opened, self._open = self._open, None
             await opened.aclose()

@@ -17,7 +17,17 @@ from medverdict.settings.schema import Settings, expand_home
 DOTENV_FILE = Path(".env")
 CONFIG_FILE = Path("config.json")
 PREFIX = "MEDVERDICT_"
-PLAIN_NAMES = ("MONGO_URI", "MONGO_DB_NAME", "NCBI_API_KEY", "TAVILY_API_KEY", "JINA_KEY", "HF_TOKEN")
+PLAIN_NAMES = (
+    "MONGO_URI",
+    "MONGO_DB_NAME",
+    "NCBI_API_KEY",
+    "TAVILY_API_KEY",
+    "JINA_KEY",
+    "HF_TOKEN",
+    "OPENAI_API_KEY",
+    "OPENAI_BASE_URL",
+    "NVIDIA_API_KEY",
+)
 # These share the prefix but speak to the test suite.
 _NOT_SETTINGS = ("MEDVERDICT_SHARED", "MEDVERDICT_TEST_")
 
@@ -65,12 +75,6 @@ def _apply(base: Settings, given: list[_Given]) -> Settings:
     # Starting from every value keeps a group's other defaults, which may differ from its class's.
     values = base.model_dump()
     for key, value, origin in given:
-        if key[0] == "llm":
-            message = (
-                f"The setting {'.'.join(key)} (from {origin}) is for a chat model, and this version of "
-                "MedVerdict uses only local models. Remove the llm settings."
-            )
-            raise BadInputError(message, code="bad_setting")
         group, current = _look_up(base, key, origin)
         if isinstance(current, BaseModel):
             if value == {}:
@@ -80,7 +84,9 @@ def _apply(base: Settings, given: list[_Given]) -> Settings:
             raise BadInputError(message, code="bad_setting")
         target = values
         for name in key[:-1]:
-            target = target.setdefault(name, {})
+            if not isinstance(target.get(name), dict):
+                target[name] = {}
+            target = target[name]
         if isinstance(group, BaseModel) and isinstance(value, str):
             value = _from_text(value, type(group).model_fields[key[-1]].annotation)
         target[key[-1]] = value

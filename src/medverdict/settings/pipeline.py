@@ -1,10 +1,12 @@
 """Settings of ranking and judging."""
 
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
+from medverdict.domain.judging import Strategy
 from medverdict.settings.base import Group
+from medverdict.settings.llm import WebAddress
 from medverdict.settings.search import SearchSettings
 
 Component = Literal["decomposition", "dense", "reranker", "adapters", "clinical_checks", "study_weights"]
@@ -47,10 +49,45 @@ class RetrievalSettings(SearchSettings):
     reranker: RerankerSettings = RerankerSettings()
 
 
+class RefinementSettings(Group):
+    strategy: Strategy = "direct"
+    """How the judge [checks its answer](refinement.md). With any but `direct`, the chat model judges."""
+    iterations: int = Field(1, ge=1, le=10)
+    """Most revisions of one judgment."""
+    stop_early: bool = True
+    """Stop once a revision keeps the label."""
+    top_k: int = Field(5, ge=1)
+    """Most deciding words that are kept, for a revision and for `explain`."""
+    threshold: float = Field(0.2, ge=0, le=1)
+    """The fall in confidence from which a masked word counts as deciding."""
+    max_candidates: int = Field(32, ge=1)
+    """Most words and spans that are masked for one judgment. Each costs one call of the judge."""
+
+
 class EvaluationSettings(Group):
-    mode: Literal["local"] = "local"
-    """Where the judge runs."""
+    mode: Literal["local", "api", "llm"] = "local"
+    """Who judges: the NLI model here, the same on Hugging Face's hosted inference, or the chat model."""
     veracity_model_name: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-    """A three-way NLI model, by name or folder."""
+    """An NLI model with three labels or two, by name or folder."""
     without: tuple[Component, ...] = ()
     """Components switched off, for an ablation."""
+    api_base_url: WebAddress = "https://router.huggingface.co/hf-inference/models"
+    """In `api` mode, the address before the model's name."""
+    min_log_probability: float | None = Field(-0.7, le=0)
+    """A chat model's label under this becomes `low_confidence`. `null` suits a server that gives none."""
+    refinement: RefinementSettings = RefinementSettings()
+
+    @field_validator("min_log_probability", mode="before")
+    @classmethod
+    def _read_null(cls, value: Any) -> Any:
+        return None if isinstance(value, str) and value.lower() in ("null", "none") else value
+
+    @model_validator(mode="after")
+    def _strategy_suits_mode(self) -> Self:
+        if self.mode == "api" and self.refinement.strategy != "direct":
+            raise ValueError(f"the strategy {self.refinement.strategy} needs the mode llm, not api")
+        return self
+
+    @property
+    def chat_judges(self) -> bool:
+        return self.mode == "llm" or self.refinement.strategy != "direct"

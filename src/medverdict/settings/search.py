@@ -21,6 +21,8 @@ class SearchSettings(Group):
     """With fewer passages than this, the query is loosened. An abstract counts as one passage."""
     max_loosening_steps: int = Field(3, ge=0)
     """Most looser queries that each literature source gets, beyond its coins."""
+    max_iterations: int = Field(2, ge=0)
+    """With a chat model, most further rounds of search for a sub-claim that is left without evidence."""
     max_full_texts: int = Field(3, ge=0)
     """Best hits of each source whose whole text is fetched."""
     search_timeout: float = Field(180, gt=0)

@@ -1,0 +1,1 @@
+"""Chat models. LangChain's OpenAI client is slow to import, so only a first request imports it."""
