@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from medverdict.agents.veracity import cues
@@ -19,7 +19,7 @@ from medverdict.text.terms import stems
 
 # The selector reads this many sentences of a study: those that share the rarest words with the claim.
 _CANDIDATES = 6
-_MOST_QUOTES = 3
+_MOST_QUOTES, _MOST_WITH_NOMINATED = 3, 5
 # A further sentence is quoted if it is this near the best one, or, from further off, if it adds one of the
 # claim's topics.
 _NEAR, _NEAR_WITH_NEWS = 3.0, 8.0
@@ -41,8 +41,12 @@ async def read_studies(
     selector: Scorer,
     *,
     given: bool,
+    nominated: Collection[tuple[str, str]] = (),
 ) -> list[Reading]:
-    """One reading for each study, in the order of its first passage."""
+    """One reading for each study, in the order of its first passage.
+
+    `nominated` holds a chat reader's (document id, sentence) pairs. They join the selector's choice.
+    """
     by_study: dict[str, list[Quote]] = {}
     for passage in passages:
         by_study.setdefault(passage.document, []).extend(_sentences(passage))
@@ -51,13 +55,21 @@ async def read_studies(
     def spelled(quote: Quote) -> str:
         return spell_out(quote.span.text, abbreviations[quote.passage.document], claim)
 
-    candidates = [quote for quotes in by_study.values() for quote in _shortlist(claim, quotes, spelled)]
+    def is_nominated(quote: Quote) -> bool:
+        return (quote.passage.document, quote.span.text) in nominated
+
+    candidates = [
+        quote
+        for quotes in by_study.values()
+        for place, quote in enumerate(_by_overlap(claim, quotes, spelled))
+        if place < _CANDIDATES or is_nominated(quote)
+    ]
     scores = await selector.score(claim, [spelled(quote) for quote in candidates])
     scored = [replace(quote, relevance=score) for quote, score in zip(candidates, scores, strict=True)]
     readings = []
     for id_ in by_study:
         document, own = documents[id_], [quote for quote in scored if quote.passage.document == id_]
-        if quotes := _choose(claim, document, own):
+        if quotes := _choose(claim, document, own, is_nominated):
             sentences = [quote.span.text for quote in quotes]
             premise = build_premise(claim, document.title, sentences, abbreviations[id_])
             coverage = mentions_in(premise).share(concepts_of(claim))
@@ -102,7 +114,7 @@ def _role(sentence: str, default: Role) -> Role:
     return "background" if cues.EARLIER_WORK.search(sentence) else default
 
 
-def _shortlist(claim: str, quotes: list[Quote], spelled: Callable[[Quote], str]) -> list[Quote]:
+def _by_overlap(claim: str, quotes: list[Quote], spelled: Callable[[Quote], str]) -> list[Quote]:
     quotes = list({quote.span.text: quote for quote in quotes}.values())  # passages overlap
     wanted = {
         *stems(claim),
@@ -113,13 +125,13 @@ def _shortlist(claim: str, quotes: list[Quote], spelled: Callable[[Quote], str])
     overlap = [sum(math.log(1 + len(quotes) / counts[stem]) for stem in sorted(found)) for found in shared]
     most = max(overlap, default=0.0) or 1.0
     # Of equals the later comes first: conclusions follow methods.
-    quotes = [replace(quote, overlap=shares / most) for quote, shares in zip(quotes, overlap, strict=True)][
-        ::-1
-    ]
-    return sorted(quotes, key=lambda quote: (quote.role in ("aim", "hearsay"), -quote.overlap))[:_CANDIDATES]
+    quotes = [replace(quote, overlap=shares / most) for quote, shares in zip(quotes, overlap, strict=True)]
+    return sorted(reversed(quotes), key=lambda quote: (quote.role in ("aim", "hearsay"), -quote.overlap))
 
 
-def _choose(claim: str, document: Document, quotes: list[Quote]) -> list[Quote]:
+def _choose(
+    claim: str, document: Document, quotes: list[Quote], is_nominated: Callable[[Quote], bool]
+) -> list[Quote]:
     """The best sentence and its best company. A result is never quoted with the preamble that it tested."""
     if not quotes:
         return []
@@ -131,9 +143,11 @@ def _choose(claim: str, document: Document, quotes: list[Quote]) -> list[Quote]:
             wanted
         )
 
-    for quote in rest:
-        if len(chosen) < _MOST_QUOTES and quote.role in (best.role, "finding", "method"):
+    company = [quote for quote in rest if quote.role in (best.role, "finding", "method")]
+    for quote in company:
+        if len(chosen) < _MOST_QUOTES:
             margin = _NEAR_WITH_NEWS if covered([*chosen, quote]) > covered(chosen) else _NEAR
             if quote.merit >= best.merit - margin:
                 chosen.append(quote)
-    return sorted(chosen, key=lambda quote: (quote.passage.position, quote.span.start))
+    chosen += [quote for quote in company if is_nominated(quote) and quote not in chosen]
+    return sorted(chosen[:_MOST_WITH_NOMINATED], key=lambda quote: (quote.passage.position, quote.span.start))
