@@ -22,7 +22,7 @@ def table_row(result: Result) -> list[str | float | None]:
     if verdict := result.verdict:
         cells |= verdict.model_dump(include={"confidence", "certainty", "reason", "explanation"})
         cells["verdict"] = verdict.label
-    if evidence := _deciding_evidence(result):
+    if evidence := deciding_evidence(result):
         cells["quote"] = evidence.quote
         cells["source"] = wording.source_text(result, evidence.document)
         cells["url"] = wording.source_url(result, evidence.document)
@@ -31,7 +31,7 @@ def table_row(result: Result) -> list[str | float | None]:
     return [cells.get(column) for column in COLUMNS]
 
 
-def _deciding_evidence(result: Result) -> Evidence | None:
+def deciding_evidence(result: Result) -> Evidence | None:
     if not result.verdict or not result.logic or result.verdict.label not in _TRUTH:
         return None
     labels = {part.id: part.verdict.label for part in result.subclaims if part.verdict}

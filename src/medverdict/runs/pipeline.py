@@ -47,7 +47,7 @@ class ClaimPipeline:
     async def stream(
         self, request: RunRequest, check_child: CheckChild | None = None
     ) -> AsyncGenerator[Item, None]:
-        parts = await self._open()
+        parts = await self.parts()
         from langsmith import tracing_context
 
         from medverdict.graphs.claim import stream_claim
@@ -61,7 +61,7 @@ class ClaimPipeline:
 
     @on_process_loop
     async def sources(self) -> list[Source]:
-        return await (await self._open()).sources()
+        return await (await self.parts()).sources()
 
     @on_process_loop
     async def require_sources(self, names: list[str] | None) -> None:
@@ -73,12 +73,12 @@ class ClaimPipeline:
 
     @on_process_loop
     async def load_models(self) -> None:
-        await (await self._open()).load_models()
+        await (await self.parts()).load_models()
 
     @on_process_loop
     async def check_models(self) -> list[tuple[str, str, ErrorInfo | None]]:
         """Each model's role, its name, and why it cannot be used."""
-        parts = await self._open()
+        parts = await self.parts()
         return [
             (role, parts.model_names[role], error) for role, error in (await parts.check_models()).items()
         ]
@@ -88,7 +88,7 @@ class ClaimPipeline:
         if self._parts:
             await self._parts.aclose()
 
-    async def _open(self) -> "Parts":
+    async def parts(self) -> "Parts":
         if self._parts is None:
             await asyncio.to_thread(importlib.import_module, "medverdict.graphs.claim")
             from medverdict.graphs.parts import Parts
