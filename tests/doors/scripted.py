@@ -8,12 +8,17 @@ import os
 import re
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
+from medverdict.domain.articles import ArticleClaim, ArticleResult, ExtractedClaim
 from medverdict.domain.claims import SubClaim
 from medverdict.domain.documents import DocumentInfo
 from medverdict.domain.errors import BadInputError, ErrorInfo
-from medverdict.domain.events import ClaimDecomposed, NodeLog, SubClaimJudged
+from medverdict.domain.events import ClaimDecomposed, ClaimJudged, ClaimsExtracted, NodeLog, SubClaimJudged
+from medverdict.domain.requests import CheckRequest
 from medverdict.domain.results import Evidence, Result, SubClaimResult, Verdict
+from medverdict.domain.run_requests import ArticleRequest, headline
+from medverdict.domain.scoring import scored
 
 DOI = "doi:10.1000/a.b$c%2E"
 OUTAGE = ErrorInfo(code="source_unavailable", message="Every source is down.")
@@ -53,17 +58,39 @@ def node_log(name, output=None):
 
 
 class ScriptedPipeline:
-    """A claim that "waits" blocks while the file `hold` exists; a "flaky" one fails while `outage` does."""
+    """A claim that "waits" blocks while the file `hold` exists; a "flaky" one fails while `outage` does.
 
-    def __init__(self, settings):
+    One that "kills" ends the process. Each line of an article is a claim. No URL is ever fetched.
+    """
+
+    def __init__(self, settings, extensions=None):
         self.folder = Path(settings.home)
         self.active = self.most_active = 0
 
     async def vet(self, request):
-        if "French" in request.claim:
+        if "French" in headline(request):
             raise BadInputError("This claim is not in English.", code="not_english")
 
-    async def stream(self, request):
+    def stream(self, request, check_child=None):
+        if isinstance(request, ArticleRequest):
+            return self._article(request, check_child)
+        return self._claim(request)
+
+    async def _article(self, request, check_child):
+        text = request.article or "A page."
+        found = [
+            ExtractedClaim(claim=line[0], start=line.start(), end=line.end())
+            for line in re.finditer(r"[A-Za-z][\w .]{0,200}", text)
+        ][:60]
+        yield ClaimsExtracted(text=text, claims=found)
+        claims = []
+        for index, claim in enumerate(found):
+            result = await check_child(index, CheckRequest(claim=claim.claim, evidence=request.evidence))
+            claims.append(ArticleClaim(**dict(result), start=claim.start, end=claim.end))
+            yield ClaimJudged(index=index, claim=claims[-1])
+        yield scored(ArticleResult(id="", status="completed", text=text, claims=claims), request.options)
+
+    async def _claim(self, request):
         claim = request.claim
         with (self.folder / "checked").open("a", encoding="utf-8") as checked:
             print(claim, file=checked)
@@ -76,6 +103,8 @@ class ScriptedPipeline:
                 await asyncio.sleep(0.01)
             if delay := re.search(r"(\d+) ms", claim):
                 await asyncio.sleep(int(delay[1]) / 1000)
+            if "kills" in claim and __name__ == "__main__":
+                os._exit(9)
             if "raises" in claim:
                 raise KeyError("secret-key")
             if "flaky" in claim and os.access(self.folder / "outage", os.F_OK):
@@ -91,11 +120,15 @@ class ScriptedPipeline:
         finally:
             self.active -= 1
 
+    async def sources(self):
+        return [SimpleNamespace(name="library")]
+
     async def require_sources(self, names):
         pass
 
     async def load_models(self):
-        pass
+        with (self.folder / "loaded").open("a", encoding="utf-8") as loaded:
+            print(os.getpid(), file=loaded)
 
     async def aclose(self):
         pass

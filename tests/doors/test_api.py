@@ -1,17 +1,13 @@
 import itertools
-import re
-import signal
 
 import pytest
 from pymongo.uri_parser import parse_uri
 
 from medverdict import Checker
 from tests.doors.harness import (
-    client_of,
     forwarding,
     free_port,
     read_events,
-    scripted_process,
     serving,
     until,
 )
@@ -36,17 +32,13 @@ def assert_problem(response, status, detail=""):
     return response.json()
 
 
-def address(process):
-    return re.search(r"http://\S+", process.stderr.readline())[0]
-
-
 def test_a_run_is_checked_listed_exported_and_erased(client):
     result = client.post(CHECK, json={**CLAIM, "evidence": "It worked."}).json()
     assert result["subclaims"][0]["evidence"][0]["quote"] == "It worked."
     run = f"{RUNS}/{result['id']}"
     assert client.get(run).json() == client.get(f"{run}/report?format=json").json() == result
     assert "> It worked." in client.get(f"{run}/report?format=markdown").text
-    assert_problem(client.get(f"{run}/report?format=pdf"), 422, "markdown or json")
+    assert_problem(client.get(f"{run}/report?format=docx"), 422, "pdf, markdown, json")
     assert [log["node_name"] for log in client.get(f"{run}/logs").json()] == ["decompose", "aggregate"]
     assert [run["id"] for run in client.get(RUNS, params={"label": "supported"}).json()["runs"]] == [
         result["id"]
@@ -106,7 +98,7 @@ def test_bad_requests_are_problems(client):
         (b'{"claim": "a", "\\ud800": 1}', 422, ""),
         (b'{"claim": "In French."}', 422, "English"),
         (b'{"claim": "a", "evidence": []}', 422, "evidence is empty"),
-        (b'{"article": "Text."}', 422, "Only claims"),
+        (b'{"claim": "a", "article": "Text."}', 422, "exactly one"),
         (b" " * 300_001, 413, "300,000 bytes"),
     ]
     headers = {"Content-Type": "application/json"}
@@ -122,12 +114,15 @@ def test_bad_requests_are_problems(client):
     assert client.get(RUNS).json()["total"] == 0
 
 
-def test_an_upload_is_evidence(client):
+def test_an_upload_is_evidence_or_an_article(client):
     paper = ("../papers.csv", b"id,text\r\np1,It worked.\r\n")
     run = client.post(RUNS, data=CLAIM, files={"evidence": paper}).headers["location"]
     result = list(read_events(client.get(f"{run}/events").iter_lines()))[-1]["data"]["result"]
     assert list(result["documents"]) == ["p1"]
-    assert_problem(client.post(RUNS, files={"file": paper}), 422, "Only claims")
+    for field in ("file", "article"):
+        article = client.post(CHECK, files={field: ("a.txt", b"It works."), "evidence": paper}).json()
+        assert (article["text"], list(article["claims"][0]["documents"])) == ("It works.", ["p1"])
+    assert_problem(client.post(RUNS, files=[("article", ("a.txt", b"It works."))] * 2), 422, "twice")
     broken = client.post(RUNS, data=CLAIM, files={"evidence": ("a.jsonl", b'{"id": 1,')})
     assert assert_problem(broken, 422)["detail"].startswith("a.jsonl, line 1")
 
@@ -135,10 +130,12 @@ def test_an_upload_is_evidence(client):
 def test_the_service_describes_itself(client):
     assert client.get("/health").json() == {"status": "ok"}
     assert until(lambda: client.get("/ready").json().get("ready"))
-    assert client.get("/", follow_redirects=True).url.path == "/docs"
+    assert client.get("/docs").status_code == 200
     spec = client.get("/openapi.json")
     body = spec.json()["paths"][CHECK]["post"]["requestBody"]["content"]["application/json"]
-    assert set(body["schema"]["properties"]) == {"claim", "evidence", "options"}
+    claim, article = (set(schema["properties"]) for schema in body["schema"]["anyOf"])
+    assert claim == {"claim", "evidence", "options"}
+    assert article == {"article", "url", "question", "evidence", "options"}
     assert "#/$defs" not in spec.text
 
 
@@ -160,40 +157,3 @@ def test_mongodb_starts_after_the_service_and_later_drops_out(mongo, mongo_uri, 
         with forwarding(port, target):
             until(lambda: mongo.run_logs.find_one({"status": "completed"}))
             assert mongo.node_logs.count_documents({}) == 2
-
-
-def test_stopping_the_server_with_streams_open(medverdict_home, hold):
-    variables = {"MEDVERDICT_SERVER__HEARTBEAT": "0.05", "MEDVERDICT_SERVER__SHUTDOWN_GRACE": "2.5"}
-    with (
-        scripted_process(medverdict_home, "serve", "--port", 0, **variables) as process,
-        client_of(address(process)) as client,
-        client.stream("POST", STREAM, json=WAITS) as held,
-        client.stream("POST", STREAM, json={"claim": "Takes 1000 ms."}) as brief,
-    ):
-        events = read_events(held.iter_lines())
-        assert any("" in event for event in events)  # a heartbeat
-        process.send_signal(signal.SIGTERM)
-        results = [
-            [event for event in stream if "data" in event][-1]["data"]["result"]
-            for stream in (events, read_events(brief.iter_lines()))
-        ]
-        process.wait(30)
-        assert "Traceback" not in process.stderr.read()
-    assert [result["status"] for result in results] == ["failed", "completed"]
-    with serving(Checker()) as client:
-        assert [client.get(f"{RUNS}/{result['id']}").json() for result in results] == results
-
-
-def test_a_killed_process_leaves_no_run_running(medverdict_home, hold, store_settings):
-    variables = {name.upper(): value for name, value in store_settings.items()} | {
-        "MEDVERDICT_RUNS__LEASE": "1"
-    }
-    with (
-        scripted_process(medverdict_home, "serve", "--port", 0, **variables) as process,
-        client_of(address(process)) as client,
-    ):
-        followed, _ = (client.post(RUNS, json=WAITS).headers["location"] for _ in range(2))
-    with serving(Checker(**store_settings)) as client:
-        (last,) = read_events(client.get(f"{followed}/events", headers={"Last-Event-ID": "2"}).iter_lines())
-        assert last["data"]["result"]["error"]["code"] == "interrupted"
-        assert until(lambda: client.get(RUNS, params={"status": "failed"}).json()["total"] == 2)

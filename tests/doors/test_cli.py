@@ -94,7 +94,7 @@ def test_could_not_check_is_status_3(cli, medverdict_home):
         (["library", "add", "x" * 300, "--library", "new"], "too long"),
         (["runs", "show", "nope"], "No run has the id 'nope'"),
         (["runs", "list", "--status", "done"], "'completed'"),
-        (["runs", "export", "nope", "--format", "pdf"], "markdown or json"),
+        (["runs", "export", "nope", "--format", "docx"], "pdf, markdown, json"),
         (["serve", "--port", "99999"], "server.port"),
     ],
 )

@@ -20,6 +20,7 @@ from medverdict import Document, MedVerdictError
 from medverdict.domain.errors import StoreError
 from medverdict.domain.events import RunStarted, SubClaimJudged
 from medverdict.domain.requests import CheckRequest
+from medverdict.runs.archive import Archive
 from medverdict.settings import load_settings
 from medverdict.store import open_store
 from medverdict.store.base import LogRecord, RunQuery, RunRecord
@@ -43,9 +44,17 @@ async def store(store_settings):
 
 async def create(store, run_id, claim="A claim.", minute=0, evidence=None, **fields):
     when = NOON + timedelta(minutes=minute)
-    record = RunRecord(id=run_id, claim=claim, timestamp=when, worker="w", lease_until=when, **fields)
-    await store.create(record, CheckRequest(claim=claim, evidence=evidence))
+    record = RunRecord(id=run_id, claim=claim, timestamp=when, lease_until=when, **{"worker": "w", **fields})
+    assert await store.create(record, CheckRequest(claim=claim, evidence=evidence))
     return record
+
+
+async def record_of(store, run_id):
+    return (await store.records([run_id])).get(run_id)
+
+
+async def result_of(store, run_id):
+    return (await store.results([run_id])).get(run_id)
 
 
 def log(run_id, sequence, output=None):
@@ -59,19 +68,19 @@ def started(run_id, event_id=1):
 
 async def test_a_run_from_submission_to_result(store):
     record = await create(store, "r", owner="someone")
-    assert (await store.record("r"), await store.result("r")) == (record, None)
+    assert (await record_of(store, "r"), await result_of(store, "r")) == (record, None)
     events, logs = [started("r"), started("r", 2)], [log("r", 1, {"a.b": {"$c\x00": [1]}})]
     for _ in range(2):  # a write is repeated when its answer is lost
         assert await store.append("r", 1, events, logs)
-    assert (await store.record("r")).status == "running"
+    assert (await record_of(store, "r")).status == "running"
     result = make_result(run_id="r", passage="50 μg\x00 of 𝛼")
     result.documents[DOI].year = 10**30
     assert await store.finish(result, 1, 3)
-    assert await store.result("r") == result
+    assert await result_of(store, "r") == result
     assert (await store.events("r"), await store.events("r", after=1)) == (events, events[1:])
     assert await store.logs("r") == logs
-    record = await store.record("r")
-    assert (record.status, record.verdict, record.confidence, record.final_event_id) == (
+    record = await record_of(store, "r")
+    assert (record.status, record.verdict, record.confidence, record.last_event_id) == (
         "completed",
         "supported",
         0.9,
@@ -85,7 +94,7 @@ async def test_a_run_ends_once_and_an_older_attempt_is_refused(store):
     assert not await store.finish(make_result(run_id="r"), 1, 2)
     ends = await asyncio.gather(*(store.finish(make_result(f"Try {n}", "r"), 2, 2) for n in range(5)))
     assert sum(ends) == 1
-    assert (await store.result("r")).claim == f"Try {ends.index(True)}"
+    assert (await result_of(store, "r")).claim == f"Try {ends.index(True)}"
     assert not await store.append("r", 2, [started("r")], [])
     assert await store.events("r") == []
 
@@ -113,7 +122,27 @@ async def test_leases(store):
     later = NOON + timedelta(hours=1)
     assert await store.renew("w", ["renewed", "done"], later) == {"renewed"}
     assert await store.renew("another", ["left"], later) == set()
-    assert [run.id for run in await store.expired(NOON + timedelta(minutes=1))] == ["left"]
+
+    async def stranded(dead=(), born_before=NOON):
+        return {run.id for run in await store.stranded(NOON + timedelta(minutes=1), dead, born_before)}
+
+    await create(store, "waiting", worker=None, queue="q")
+    assert await stranded() == {"left"}
+    assert await stranded(dead=["w"]) == {"left", "renewed"}
+    assert await stranded(born_before=later) == {"left", "renewed", "waiting"}
+
+
+async def test_one_of_many_takes_a_waiting_run_and_a_renewal_beats_a_takeover(store):
+    await create(store, "later", minute=1, worker=None, queue="q")
+    first = await create(store, "first", worker=None, queue="q")
+    assert not await store.create(first, CheckRequest(claim="Another."))
+    assert [run.id for run in await store.waiting("q", 5)] == ["first", "later"]
+    taken = await asyncio.gather(*(store.reassign(first, {"worker": f"w{n}"}) for n in range(5)))
+    assert sum(taken) == await store.count(worker=None) == 1
+    as_read = await record_of(store, "first")
+    await store.renew(as_read.worker, ["first"], NOON + timedelta(hours=1))
+    assert not await store.reassign(as_read, {"worker": None})
+    assert (await store.request("first")).claim == "A claim."
 
 
 async def test_erasing_takes_children_events_and_logs(store):
@@ -122,7 +151,7 @@ async def test_erasing_takes_children_events_and_logs(store):
         await store.append(run_id, 1, [started(run_id)], [log(run_id, 1)])
     await store.erase("r")
     for run_id in ("r", "child"):
-        assert (await store.record(run_id), await store.events(run_id), await store.logs(run_id)) == (
+        assert (await record_of(store, run_id), await store.events(run_id), await store.logs(run_id)) == (
             None,
             [],
             [],
@@ -138,7 +167,7 @@ async def test_more_than_a_mongodb_document_holds_is_stored_whole(store):
     await create(store, "r", evidence="long " * 3_400_000)
     await store.append("r", 1, [event], [entry])
     await store.finish(result, 1, 2)
-    assert (await store.result("r"), await store.events("r"), await store.logs("r")) == (
+    assert (await result_of(store, "r"), await store.events("r"), await store.logs("r")) == (
         result,
         [event],
         [entry],
@@ -148,7 +177,7 @@ async def test_more_than_a_mongodb_document_holds_is_stored_whole(store):
 async def test_a_run_of_a_newer_format_is_refused(store):
     await create(store, "r", schema_version=2)
     with pytest.raises(StoreError, match=r"format 2.*Upgrade"):
-        await store.record("r")
+        await Archive(store).find("r")
 
 
 async def test_a_newer_or_damaged_sqlite_file_is_refused_and_left_alone(medverdict_home):

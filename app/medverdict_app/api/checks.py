@@ -4,22 +4,35 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from medverdict.domain.requests import CheckRequest
+from medverdict.domain.articles import AnyResult, ArticleResult
 from medverdict.domain.results import Result
+from medverdict.domain.run_requests import RunRequest
+from medverdict.runs.errors import ClosedError
 from medverdict_app.api.bodies import read_request, request_body_spec
-from medverdict_app.api.dependencies import TheChecker
+from medverdict_app.api.dependencies import IdempotencyKey, TheChecker, TheRuns
 from medverdict_app.api.problems import RETRY_LATER, problem
 from medverdict_app.api.streams import STREAM_SPEC, event_stream
 
 router = APIRouter()
-Asked = Annotated[CheckRequest, Depends(read_request)]
 _BODY = request_body_spec()
 
 
-@router.post("/fact-check", response_model=Result, openapi_extra=_BODY)
-async def fact_check(asked: Asked, checker: TheChecker) -> Result | Response:
-    """Check a claim and wait for the result. A run that fails is a 503 problem with its `run_id`."""
-    result = await checker.runs.wait((await checker.runs.submit(asked)).id)
+async def _submit(
+    asked: Annotated[RunRequest, Depends(read_request)], runs: TheRuns, idempotency_key: IdempotencyKey = None
+) -> AnyResult:
+    return await runs.submit(asked, idempotency_key)
+
+
+Submitted = Annotated[Result | ArticleResult, Depends(_submit)]
+
+
+@router.post("/fact-check", response_model=AnyResult, openapi_extra=_BODY)
+async def fact_check(run: Submitted, runs: TheRuns) -> AnyResult | Response:
+    """Check a claim or an article, and wait. A run that fails is a 503 problem with its `run_id`."""
+    try:
+        result = await runs.wait(run.id)
+    except ClosedError as error:
+        return problem(503, error.info, run.id, RETRY_LATER)
     if result.error and result.status == "failed":
         return problem(503, result.error, result.id, RETRY_LATER)
     if result.error and result.status == "cancelled":
@@ -28,15 +41,14 @@ async def fact_check(asked: Asked, checker: TheChecker) -> Result | Response:
 
 
 @router.post("/fact-check-stream", response_class=Response, responses=STREAM_SPEC, openapi_extra=_BODY)
-async def fact_check_stream(asked: Asked, checker: TheChecker, request: Request) -> Response:
-    """Check a claim and stream its events. The run goes on if the client leaves."""
-    run = await checker.runs.submit(asked)
-    return event_stream(checker, run.id, headers={"Location": request.url_for("get_run", run_id=run.id).path})
+async def fact_check_stream(run: Submitted, runs: TheRuns, checker: TheChecker, request: Request) -> Response:
+    """Check a claim or an article, and stream its events. The run goes on if the client leaves."""
+    location = request.url_for("get_run", run_id=run.id).path
+    return event_stream(runs, checker.settings.server, run.id, headers={"Location": location})
 
 
 @router.post("/runs", status_code=202, openapi_extra=_BODY)
-async def submit_run(asked: Asked, checker: TheChecker, request: Request, response: Response) -> Result:
+async def submit_run(run: Submitted, request: Request, response: Response) -> AnyResult:
     """Start a run and answer at once, with its `id` and a `Location`."""
-    run = await checker.runs.submit(asked)
     response.headers["Location"] = request.url_for("get_run", run_id=run.id).path
     return run

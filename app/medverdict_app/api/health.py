@@ -4,11 +4,10 @@ import asyncio
 import logging
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import RedirectResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from medverdict import Checker
 from medverdict.domain.errors import ErrorInfo, MedVerdictError, describe_error
-from medverdict.runs.pipeline import ClaimPipeline
 from medverdict_app.api.dependencies import TheChecker
 from medverdict_app.api.problems import RESPONSES
 
@@ -20,12 +19,14 @@ _RETRY_SECONDS = 30
 class WarmUp:
     """Loads the models behind a service that already answers, and keeps trying if they can't be had."""
 
-    def __init__(self, pipeline: ClaimPipeline) -> None:
+    def __init__(self, checker: Checker) -> None:
         self.obstacle: ErrorInfo | None = ErrorInfo(code="starting", message="The models are loading.")
-        self._pipeline = pipeline
+        self._checker = checker
         self._task: asyncio.Task[None] | None = None
 
     def start(self) -> None:
+        if self._checker.runs.intake.broker:
+            self.obstacle = None  # the models are the workers'
         self._task = asyncio.create_task(self._load())
 
     def cancel(self) -> None:
@@ -35,17 +36,12 @@ class WarmUp:
     async def _load(self) -> None:
         while self.obstacle:
             try:
-                await self._pipeline.load_models()
+                await self._checker.pipeline.load_models()
                 self.obstacle = None
             except Exception as error:
                 self.obstacle = describe_error(error)
                 logger.error("%s", self.obstacle.message, exc_info=not isinstance(error, MedVerdictError))
                 await asyncio.sleep(_RETRY_SECONDS)
-
-
-@router.get("/", include_in_schema=False)
-async def home() -> RedirectResponse:
-    return RedirectResponse("docs")
 
 
 @router.get("/health")
@@ -56,8 +52,9 @@ async def health() -> dict[str, str]:
 
 @router.get("/ready", responses={503: RESPONSES["5XX"]})
 async def ready(checker: TheChecker, request: Request) -> dict[str, bool]:
-    """The store answers and the models are loaded. Otherwise a 503 problem says what is missing."""
+    """The store answers, and the models are loaded or a worker is ready. Otherwise a 503 says why not."""
     await checker.runs.ping()
+    await checker.runs.require_worker()
     if obstacle := request.app.state.warm_up.obstacle:
         raise MedVerdictError(obstacle.message, code=obstacle.code)
     return {"ready": True}
@@ -65,5 +62,5 @@ async def ready(checker: TheChecker, request: Request) -> dict[str, bool]:
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 async def metrics(checker: TheChecker) -> Response:
-    """This process's metrics, for Prometheus."""
-    return Response(checker.runs.metrics.render(), media_type=CONTENT_TYPE_LATEST)
+    """This process's metrics and the workers', for Prometheus."""
+    return Response(await checker.runs.render_metrics(), media_type=CONTENT_TYPE_LATEST)

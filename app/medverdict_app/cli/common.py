@@ -13,6 +13,7 @@ from medverdict.domain.requests import Options, as_bad_input
 
 if TYPE_CHECKING:
     from medverdict import Checker
+    from medverdict.settings import Settings
 
 BAD_INPUT = 2
 COULD_NOT_CHECK = 3
@@ -44,28 +45,25 @@ AfterOption = Annotated[
 ]
 
 
-class _StandardError(logging.Handler):
-    """Looks `sys.stderr` up each time, since a progress display stands in for it while it is shown."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        print(self.format(record), file=sys.stderr)
-
-
-_LOG_HANDLER = _StandardError()
-_LOG_HANDLER.setFormatter(logging.Formatter("%(levelname)s: %(message)s"))
-
-
 def open_checker(
-    config: Path | None, library: Path | None = None, offline: bool = False, **flags: Any
+    config: Path | None, library: Path | None = None, offline: bool = False, stays: bool = False, **flags: Any
 ) -> "Checker":
+    """`stays` is for a service or a worker."""
     from medverdict import Checker
+    from medverdict_app.logs import start_logging
 
     checker = Checker(config=config, library=library, offline=offline or None, **flags)
-    # Only our own loggers: an HTTP client's would show keys in URLs.
-    for logger in map(logging.getLogger, ("medverdict", "medverdict_app")):
-        logger.setLevel(checker.settings.log_level.upper())
-        logger.addHandler(_LOG_HANDLER)
+    start_logging(checker.settings, timed=stays)
     return checker
+
+
+def announce(settings: "Settings", message: str) -> None:
+    """Shown at any log level. Where the log is JSON on standard error, it is one more such line."""
+    if settings.log_format == "json" and settings.log_file is None:
+        logger = logging.getLogger(__name__)
+        logger.handle(logger.makeRecord(logger.name, logging.INFO, "", 0, message, (), None))
+    else:
+        err.print(message, soft_wrap=True)
 
 
 def read_options(sources: list[str] | None, before: str | None, after: str | None, **more: Any) -> Options:

@@ -6,10 +6,23 @@ import os
 import time
 import uuid
 import zlib
+from collections.abc import Iterator
+from contextvars import ContextVar
 from pathlib import Path
 
 _FORMAT = "replies-v1"
 _WRITES_BETWEEN_PRUNES = 500
+_fresh: ContextVar[bool] = ContextVar("fresh_replies", default=False)
+
+
+@contextlib.contextmanager
+def fresh_replies(wanted: bool = True) -> Iterator[None]:
+    """Within this, replies are still kept, and no kept one is used."""
+    token = _fresh.set(wanted)
+    try:
+        yield
+    finally:
+        _fresh.reset(token)
 
 
 class ReplyCache:
@@ -22,6 +35,8 @@ class ReplyCache:
         self._writes = 0
 
     def get(self, key: str) -> bytes | None:
+        if _fresh.get():
+            return None
         path = self._folder / key
         try:
             if 0 <= time.time() - path.stat().st_mtime + 1 <= self._seconds + 1:

@@ -17,6 +17,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exp
 from medverdict.net.cache import ReplyCache
 from medverdict.net.errors import RequestError, hide_credentials, status_error
 from medverdict.net.limits import shared_throttle
+from medverdict.net.shared_pace import SharedPace
 
 T = TypeVar("T")
 
@@ -29,8 +30,9 @@ _backoff = wait_exponential(multiplier=0.25, max=4) + wait_random(0, 0.25)
 class Network:
     """The connections and the cache that all services share."""
 
-    def __init__(self, cache: ReplyCache | None) -> None:
+    def __init__(self, cache: ReplyCache | None, pace: SharedPace | None = None) -> None:
         self.cache = cache
+        self.pace = pace
         self._client: httpx2.AsyncClient | None = None
 
     @property
@@ -45,6 +47,8 @@ class Network:
         if self._client is not None:
             client, self._client = self._client, None
             await client.aclose()
+        if self.pace:
+            await self.pace.aclose()
 
 
 @dataclass(frozen=True)
@@ -92,13 +96,13 @@ class Service:
         async def attempt() -> T:
             nonlocal seconds_spent
             throttle = shared_throttle(f"{self.name} {self.base_url}", self.per_second, self.connections)
-            async with throttle.turn():
+            async with throttle.turn(self.network.pace):
                 started = time.monotonic()
                 try:
                     content = await self._send(url, params or {}, body, headers or {})
                 except RequestError as error:
                     if error.transient and error.wait and error.wait <= self._patience:
-                        throttle.pause(error.wait)
+                        await throttle.pause(error.wait, self.network.pace)
                     raise
                 finally:
                     seconds_spent += time.monotonic() - started

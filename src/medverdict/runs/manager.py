@@ -2,115 +2,147 @@
 
 import asyncio
 import contextlib
-import logging
-import re
-import uuid
+import copy
 from collections.abc import AsyncGenerator
-from datetime import UTC, datetime, timedelta
+from typing import Self, overload
 
-from medverdict.domain.errors import ErrorInfo, MedVerdictError, StoreError, describe_error
-from medverdict.domain.events import Event, RunFinished, RunStarted
+from medverdict.domain.articles import AnyResult, ArticleResult
+from medverdict.domain.errors import BadInputError, MedVerdictError, StoreError
+from medverdict.domain.events import Event, RunFinished
 from medverdict.domain.requests import CheckRequest
-from medverdict.domain.results import Result, Status
-from medverdict.runs.errors import CANCELLED, INTERRUPTED, ClosedError, QueueFullError, RunNotFoundError
-from medverdict.runs.live import LiveRun, stored_ending, without_verdict
+from medverdict.domain.results import Result
+from medverdict.domain.reviews import Review
+from medverdict.domain.run_requests import ArticleRequest, RunRequest
+from medverdict.runs.archive import IDS_PER_ATTEMPT, Archive
+from medverdict.runs.errors import CANCELLED, ClosedError, RunNotFoundError, require_finished
+from medverdict.runs.executor import Executor
+from medverdict.runs.intake import Intake
+from medverdict.runs.live import LiveRun
 from medverdict.runs.loop import on_process_loop
 from medverdict.runs.metrics import Metrics
-from medverdict.runs.pipeline import Pipeline
-from medverdict.settings.service import RunSettings
+from medverdict.runs.pipeline import ClaimPipeline
+from medverdict.runs.recovery import Recovery
+from medverdict.runs.unfinished import without_verdict
+from medverdict.runs.watch import Watch
+from medverdict.settings import Settings
+from medverdict.store import open_store
 from medverdict.store.base import LogRecord, RunPage, RunQuery, RunRecord, RunStore
 
-logger = logging.getLogger(__name__)
 
-_RUN_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
-_POLL_SECONDS = 0.25
-_LAST_SAVE_SECONDS = 8
-# A process may have sent events that it had not yet stored. When another ends its run, it skips their ids.
-_UNSAVED_EVENT_IDS = 1000
+def open_runs(settings: Settings, pipeline: ClaimPipeline, local: bool = False) -> "Runs":
+    """Connects to nothing yet. `local` keeps the work from workers, for a pipeline that they lack."""
+    return Runs(open_store(settings), pipeline, settings, local)
 
 
 class Runs:
     """Every public method may be awaited from any event loop."""
 
-    def __init__(self, store: RunStore, pipeline: Pipeline, settings: RunSettings) -> None:
-        self.metrics = Metrics()
+    def __init__(
+        self, store: RunStore, pipeline: ClaimPipeline, settings: Settings, local: bool = False
+    ) -> None:
+        if not isinstance(settings, Settings):  # SHIM
+            from medverdict.settings import load_settings
+
+            settings = load_settings(runs=settings)
+        archive = Archive(store)
+        self.store = store
         self.store_description = store.description
-        self._store = store
+        self.metrics = Metrics()
+        self.executor = Executor(archive, pipeline, settings, self.metrics)
+        self.recovery = Recovery(archive, self.executor, settings, self.metrics)
+        self.intake = Intake(archive, self.executor, pipeline, settings, local)
+        self._archive = archive
         self._pipeline = pipeline
-        self._settings = settings
-        self._worker = uuid.uuid4().hex
-        self._slots = asyncio.Semaphore(settings.max_concurrent)
-        self._live: dict[str, LiveRun] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._arriving = 0
-        self._leases: asyncio.Task[None] | None = None
-        self._accepting = True
+        self._watch = Watch(store)
+        self._owner: str | None = None
+
+    def owned_by(self, owner: str | None) -> Self:
+        """A view in which new runs are an owner's, and nobody else's exist. None sees all."""
+        view = copy.copy(self)
+        view._owner = owner
+        return view
 
     @on_process_loop
-    async def submit(self, request: CheckRequest) -> Result:
+    async def serve(self) -> None:
+        """From now on runs outlive this process, and it takes up those that other services have left."""
+        self.intake.serve()
+        self.recovery.start(None if self.intake.broker else self.recovery.adopt_waiting)
+
+    @on_process_loop
+    async def prepare(self) -> int:
+        """Raises what would fail every run, and returns how many can work at once."""
+        await self.ping()
+        slots = await self.intake.choose_workers()
+        if self.intake.broker is None:
+            await self._pipeline.load_models()
+        return slots
+
+    @on_process_loop
+    async def submit(self, request: RunRequest, idempotency_key: str | None = None) -> AnyResult:
         """Store a new run and queue it. Bad input is refused before there is a run."""
-        self._require_open()
-        await self._pipeline.vet(request)
-        if len(self._live) + self._arriving >= self._settings.max_concurrent + self._settings.max_queued:
-            raise QueueFullError("Too many runs are waiting. Try again shortly.")
-        record = RunRecord(
-            id=uuid.uuid4().hex,
-            claim=request.claim,
-            timestamp=datetime.now(UTC),
-            worker=self._worker,
-            lease_until=self._lease_end(),
-        )
-        self._arriving += 1
-        try:
-            await self._store.create(record, request)
-        finally:
-            self._arriving -= 1
-        run = self._live[record.id] = LiveRun(record, self._store)
-        run.work = asyncio.create_task(self._work(run, request))
-        keeper = asyncio.create_task(self._keep(run))
-        self._tasks.add(keeper)
-        keeper.add_done_callback(self._tasks.discard)
-        if self._leases is None or self._leases.done():
-            self._leases = asyncio.create_task(self._renew_leases())
-        if not self._accepting:
-            run.stop("failed", INTERRUPTED)
-        return run.result
+        return await self._archive.result(await self.intake.accept(request, self._owner, idempotency_key))
 
-    @on_process_loop
-    async def check(self, request: CheckRequest) -> Result:
+    @overload
+    async def check(self, request: CheckRequest) -> Result: ...
+    @overload
+    async def check(self, request: ArticleRequest) -> ArticleResult: ...
+    async def check(self, request: RunRequest) -> AnyResult:
         """Submit and wait. A caller that gives up cancels the run."""
-        run = self._live[(await self.submit(request)).id]
+        run_id = (await self.submit(request)).id
         try:
-            return await run.wait()
+            return await self.wait(run_id)
         except asyncio.CancelledError:
-            run.stop("cancelled", CANCELLED)
+            with contextlib.suppress(MedVerdictError):
+                await asyncio.shield(self.cancel(run_id))
             raise
 
     @on_process_loop
-    async def get(self, run_id: str) -> Result:
+    async def get(self, run_id: str) -> AnyResult:
         """The result so far: a run that has not ended has a status and no verdict."""
-        if run := self._live.get(run_id):
+        if run := self._live(run_id):
             return run.result
-        record = await self._record(run_id)
-        return await self._store.result(run_id) or without_verdict(record, record.status)
+        return await self._archive.result(await self.record(run_id))
+
+    @on_process_loop
+    async def record(self, run_id: str) -> RunRecord:
+        record = await self._archive.find(run_id)
+        if record and await self.recovery.settle(record):
+            record = await self._archive.find(run_id)
+        if record is None or self._owner not in (None, record.owner):
+            raise RunNotFoundError(run_id)
+        return record
+
+    @on_process_loop
+    async def request(self, run_id: str) -> RunRequest:
+        return await self._archive.request(await self.record(run_id))
 
     @on_process_loop
     async def events_after(self, run_id: str, after: int) -> list[Event]:
         """Waits for at least one event. An empty list means that the run has ended and all were seen."""
-        if run := self._live.get(run_id):
-            return await run.events_after(after)
+        record = None
         while True:
-            # The record first: once it is final, every event is in the store.
-            final_id = (await self._record(run_id)).final_event_id
-            events = await self._store.events(run_id, after)
-            if final_id and final_id > after and (ending := await stored_ending(self._store, run_id)):
-                events.append(ending)
-            if events or final_id:
+            run = self._live(run_id)
+            if run and (after + 1 >= run.first_id) and (events := await run.events_after(after)) is not None:
                 return events
-            await asyncio.sleep(_POLL_SECONDS)
+            try:
+                record = await self.record(run_id)
+                if (events := await self._archive.events(record, after)) or record.ended:
+                    return events
+            except RunNotFoundError:
+                if known := record or (run and run.record):
+                    return [_erased(known)]
+                raise
+            except StoreError as error:
+                if error.code != StoreError.code:
+                    raise
+            if self._watch.closed:
+                raise ClosedError(
+                    f"This process is stopping. Run {run_id} is kept, and another will finish it."
+                )
+            await self._watch.for_news(run_id, after)
 
     async def follow(self, run_id: str, after: int = 0) -> AsyncGenerator[Event, None]:
-        """Each event after an id, once and as it happens, through `run.finished`."""
+        """Each event after an id, once and as it happens, through `run.finished`. It waits for the store."""
         while events := await self.events_after(run_id, after):
             for event in events:
                 yield event
@@ -119,144 +151,95 @@ class Runs:
             after = events[-1].id
 
     @on_process_loop
-    async def wait(self, run_id: str) -> Result:
+    async def wait(self, run_id: str) -> AnyResult:
         async for event in self.follow(run_id):
             if isinstance(event, RunFinished):
                 return event.result
         raise RunNotFoundError(run_id)
 
     @on_process_loop
-    async def cancel(self, run_id: str) -> Result:
+    async def cancel(self, run_id: str) -> AnyResult:
         """A run that has already ended stays as it is."""
-        if run := self._live.get(run_id):
+        # An article's gate needs its request, which a run that waits may have left in the store.
+        if run := self._live(run_id):
+            if run.options is None and run.record.kind == "article":
+                run.options = (await self._archive.request(run.record)).options
             run.stop("cancelled", CANCELLED)
-            return await run.wait()
-        await self._end_in_store(await self._record(run_id), "cancelled", CANCELLED)
-        return await self.get(run_id)
+            if result := await run.wait():
+                return result
+        while not (record := await self.record(run_id)).ended:
+            if await self._archive.end(record, "cancelled", CANCELLED):
+                self.metrics.count_ending("cancelled")
+        return await self._archive.result(record)
 
     @on_process_loop
     async def erase(self, run_id: str) -> None:
+        if article := (await self.record(run_id)).parent_id:
+            message = f"Run {run_id} is a claim of an article. Erase the article's run, {article}."
+            raise BadInputError(message, code="part_of_article")
         await self.cancel(run_id)
-        await self._store.erase(run_id)
-        self._live.pop(run_id, None)
+        await self.store.erase(run_id)
+
+    @on_process_loop
+    async def add_review(self, run_id: str, review: Review) -> AnyResult:
+        record = await self.record(run_id)
+        require_finished(await self._archive.result(record))
+        await self.store.add_review(run_id, review)
+        return await self._archive.result(record)
 
     @on_process_loop
     async def history(self, query: RunQuery) -> RunPage:
-        for record in await self._store.expired(datetime.now(UTC)):
-            await self._end_if_abandoned(record)
-        return await self._store.history(query)
+        await self.recovery.settle_all()
+        return await self.store.history(query, self._owner)
 
     @on_process_loop
     async def logs(self, run_id: str) -> list[LogRecord]:
-        await self._record(run_id)
-        return await self._store.logs(run_id)
+        await self.record(run_id)
+        return await self.store.logs(run_id)
 
     @on_process_loop
     async def ping(self) -> None:
         """Raises the reason why no run would be accepted now."""
-        self._require_open()
-        await self._store.ping()
+        self.intake.require_open()
+        await self.store.ping()
+
+    @on_process_loop
+    async def require_worker(self) -> None:
+        """Raises where the work is left to workers, and none is there."""
+        if self.intake.broker and self.intake.queue:
+            await self.intake.broker.require_worker(self.intake.queue)
+
+    @on_process_loop
+    async def render_metrics(self) -> bytes:
+        """What cannot be had from the store or the broker just now is left as it was, or left out."""
+        reports = []
+        if self.intake.broker:
+            with contextlib.suppress(MedVerdictError):
+                reports = await self.intake.broker.workers()
+            with contextlib.suppress(MedVerdictError):
+                self.metrics.queued.set(await self.store.count(status="queued", parent_id=None, worker=None))
+        return self.metrics.render({report.name: report.metrics for report in reports})
 
     @on_process_loop
     async def drain(self, grace: float = 0) -> None:
-        """Accept no more runs. Those that do not end within `grace` seconds are stored as failed."""
-        self._accepting = False
-        if self._tasks and grace:
-            await asyncio.wait(self._tasks, timeout=grace)
-        for run in self._live.values():
-            run.stop("failed", INTERRUPTED)
-        if self._tasks:
-            await asyncio.wait(self._tasks, timeout=_LAST_SAVE_SECONDS)
-        for run_id in self._live:
-            logger.error("Run %s was not saved: the store is unavailable.", run_id)
-        for task in [*self._tasks, self._leases]:
-            if task:
-                task.cancel()
+        """Accept no more runs. Of those unfinished after `grace` seconds, a service's wait in the store."""
+        self.recovery.stop()
+        await self.executor.drain(grace)
+        self._watch.close()
 
     @on_process_loop
     async def aclose(self) -> None:
         await self.drain()
-        await self._store.aclose()
+        if self.intake.broker:
+            await self.intake.broker.aclose()
+        await self.store.aclose()
 
-    async def _work(self, run: LiveRun, request: CheckRequest) -> None:
-        with self.metrics.queued.track_inprogress():
-            await self._slots.acquire()
-        deadline = asyncio.timeout(self._settings.timeout)
-        try:
-            with self.metrics.running.track_inprogress():
-                async with deadline:
-                    result = await self._stream(run, request)
-        except Exception as error:
-            reason = describe_error(error)
-            if deadline.expired():
-                message = f"The run took over {self._settings.timeout:g} seconds (setting runs.timeout)."
-                reason = ErrorInfo(code="timeout", message=message)
-            elif not isinstance(error, MedVerdictError):
-                logger.exception("Run %s failed.", run.record.id)
-            result = without_verdict(run.record, "failed", reason)
-        finally:
-            self._slots.release()
-        run.end(result)
+    def _live(self, run_id: str) -> LiveRun | None:
+        run = self.executor.live.get(run_id)
+        return run if run and run.held and self._owner in (None, run.record.owner) else None
 
-    async def _stream(self, run: LiveRun, request: CheckRequest) -> Result:
-        run.add(RunStarted(claim=request.claim))
-        result = None
-        async with contextlib.aclosing(self._pipeline.stream(request)) as items:
-            async for item in items:
-                if isinstance(item, Result):
-                    result = item.model_copy(update={"id": run.record.id})
-                    continue
-                try:
-                    self.metrics.observe(item)
-                    run.add(item)
-                except Exception:
-                    logger.exception("A log or event of run %s was lost.", run.record.id)
-        if result is None:
-            raise RuntimeError("The graph ended without a result.")
-        result.model_dump_json()  # One that cannot be sent or stored must fail here, while it still can.
-        return result
 
-    async def _keep(self, run: LiveRun) -> None:
-        try:
-            await run.save()
-            self.metrics.observe(run.result)
-            logger.info("Run %s: %s.", run.record.id, run.result.status)
-        finally:
-            self._live.pop(run.record.id, None)
-
-    async def _renew_leases(self) -> None:
-        while self._live:
-            await asyncio.sleep(min(self._settings.lease / 4, 5))
-            runs = dict(self._live)
-            with contextlib.suppress(StoreError):
-                held = await self._store.renew(self._worker, list(runs), self._lease_end())
-                for run_id in runs.keys() - held:
-                    runs[run_id].release()
-
-    async def _record(self, run_id: str) -> RunRecord:
-        record = await self._store.record(run_id) if _RUN_ID.fullmatch(run_id) else None
-        if record and await self._end_if_abandoned(record):
-            record = await self._store.record(run_id)
-        if record is None:
-            raise RunNotFoundError(run_id)
-        return record
-
-    async def _end_if_abandoned(self, record: RunRecord) -> bool:
-        if record.id in self._live or record.lease_until >= datetime.now(UTC):
-            return False
-        return await self._end_in_store(record, "failed", INTERRUPTED)
-
-    async def _end_in_store(self, record: RunRecord, status: Status, error: ErrorInfo) -> bool:
-        """End another process's run. If that process lives, its next write is refused and it stops."""
-        if record.final_event_id:
-            return False
-        last_id = max((event.id for event in await self._store.events(record.id)), default=0)
-        result = without_verdict(record, status, error)
-        return await self._store.finish(result, record.attempt, last_id + _UNSAVED_EVENT_IDS)
-
-    def _lease_end(self) -> datetime:
-        return datetime.now(UTC) + timedelta(seconds=self._settings.lease)
-
-    def _require_open(self) -> None:
-        if not self._accepting:
-            raise ClosedError("MedVerdict has been closed or is shutting down, and takes no new run.")
+def _erased(record: RunRecord) -> RunFinished:
+    """For those who were following it."""
+    result = without_verdict(record, "cancelled", CANCELLED)
+    return RunFinished(id=record.attempt * IDS_PER_ATTEMPT, run_id=record.id, result=result)

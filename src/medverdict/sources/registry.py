@@ -7,6 +7,7 @@ from medverdict.domain.errors import BadInputError
 from medverdict.models.protocols import Embedder
 from medverdict.net.cache import ReplyCache
 from medverdict.net.service import Network
+from medverdict.net.shared_pace import SharedPace
 from medverdict.settings.schema import Settings
 from medverdict.settings.sources import PluginSettings, SourceSettings
 from medverdict.sources.base import Source
@@ -41,7 +42,8 @@ def open_sources(settings: Settings, embedder: Embedder | None) -> OpenSources:
     """Makes no request and builds no index. Under `offline`, plug-ins are left out too."""
     kept = settings.sources.cache
     cache = ReplyCache(settings.home / "cache", seconds=kept.hours * 3600, max_bytes=kept.max_megabytes << 20)
-    network = Network(cache if kept.hours else None)
+    broker = settings.runs.broker_url
+    network = Network(cache if kept.hours else None, SharedPace(broker) if broker else None)
     sources: list[Source] = []
     if settings.library is not None:
         from medverdict.sources.library import LibrarySource

@@ -1,58 +1,36 @@
 """The run store in one SQLite file, which several processes may share."""
 
 import asyncio
-import contextlib
+import json
 import sqlite3
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
+from medverdict.domain.articles import AnyResult
 from medverdict.domain.errors import StoreError
 from medverdict.domain.events import Event
-from medverdict.domain.requests import CheckRequest
-from medverdict.domain.results import Result
+from medverdict.domain.reviews import Review
+from medverdict.domain.run_requests import RunRequest, restore_request
 from medverdict.store.base import (
     EVENT,
-    STORE_FORMAT,
+    RESULT,
     LogRecord,
     RunPage,
     RunQuery,
     RunRecord,
     outcome_fields,
+    progress_fields,
     read_record,
     read_summary,
-    refuse_newer,
 )
+from medverdict.store.sqlite_file import connect
 
 T = TypeVar("T")
-_BUSY_SECONDS = 15
-
-# The request and result have a table of their own, so that listing runs never reads past them.
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS run_logs (
-    run_id TEXT PRIMARY KEY, claim TEXT NOT NULL, status TEXT NOT NULL, verdict TEXT, confidence REAL,
-    timestamp TEXT NOT NULL, duration_seconds REAL, parent_id TEXT, attempt INTEGER NOT NULL, owner TEXT,
-    worker TEXT NOT NULL, lease_until TEXT NOT NULL, final_event_id INTEGER, schema_version INTEGER NOT NULL);
-CREATE INDEX IF NOT EXISTS runs_by_time ON run_logs (timestamp, run_id);
-CREATE INDEX IF NOT EXISTS runs_by_status ON run_logs (status, timestamp);
-CREATE INDEX IF NOT EXISTS runs_by_parent ON run_logs (parent_id);
-CREATE TABLE IF NOT EXISTS run_bodies (
-    run_id TEXT PRIMARY KEY REFERENCES run_logs ON DELETE CASCADE, request TEXT NOT NULL, result TEXT);
-CREATE TABLE IF NOT EXISTS events (
-    run_id TEXT REFERENCES run_logs ON DELETE CASCADE, id INTEGER, attempt INTEGER NOT NULL,
-    data TEXT NOT NULL, PRIMARY KEY (run_id, id));
-CREATE TABLE IF NOT EXISTS node_logs (
-    run_id TEXT REFERENCES run_logs ON DELETE CASCADE, attempt INTEGER, sequence INTEGER,
-    data TEXT NOT NULL, PRIMARY KEY (run_id, attempt, sequence));
-PRAGMA user_version = {STORE_FORMAT};
-COMMIT;
-"""
 _UNFINISHED = "status IN ('queued', 'running')"
-_HELD = f"run_id = :run_id AND attempt = :attempt AND {_UNFINISHED}"
+_LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 class SqliteStore:
@@ -64,24 +42,25 @@ class SqliteStore:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="medverdict-sqlite")
 
     async def ping(self) -> None:
-        await self._select("SELECT 1 FROM run_logs LIMIT 1")
+        await self._execute("SELECT 1 FROM run_logs LIMIT 1")
 
-    async def create(self, run: RunRecord, request: CheckRequest) -> None:
-        fields = run.model_dump(exclude={"id"})
-        fields |= {"run_id": run.id, "timestamp": _time(run.timestamp), "lease_until": _time(run.lease_until)}
+    async def create(self, run: RunRecord, request: RunRequest) -> bool:
+        fields = {"run_id": run.id, **run.model_dump(exclude={"id"})}
 
-        def write(db: sqlite3.Connection) -> None:
-            marks = ", ".join(f":{name}" for name in fields)
-            db.execute(f"INSERT INTO run_logs ({', '.join(fields)}) VALUES ({marks})", fields)
+        def write(db: sqlite3.Connection) -> bool:
+            row = f"run_logs ({', '.join(fields)}) VALUES ({', '.join('?' * len(fields))})"
+            if not db.execute(f"INSERT INTO {row} ON CONFLICT DO NOTHING", _bound(*fields.values())).rowcount:
+                return False
             db.execute("INSERT INTO run_bodies VALUES (?, ?, NULL)", (run.id, request.model_dump_json()))
+            return True
 
-        await self._transact(write)
+        return await self._transact(write)
 
     async def append(
         self, run_id: str, attempt: int, events: Sequence[Event], logs: Sequence[LogRecord]
     ) -> bool:
         def write(db: sqlite3.Connection) -> bool:
-            if not _update(db, run_id, attempt, {"status": "running"}):
+            if not _update(db, {"run_id": run_id, "attempt": attempt}, progress_fields(events)):
                 return False
             db.executemany(
                 "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?)",
@@ -95,9 +74,9 @@ class SqliteStore:
 
         return await self._transact(write)
 
-    async def finish(self, result: Result, attempt: int, event_id: int) -> bool:
+    async def finish(self, result: AnyResult, attempt: int, event_id: int) -> bool:
         def write(db: sqlite3.Connection) -> bool:
-            if not _update(db, result.id, attempt, outcome_fields(result, event_id)):
+            if not _update(db, {"run_id": result.id, "attempt": attempt}, outcome_fields(result, event_id)):
                 return False
             db.execute(
                 "UPDATE run_bodies SET result = ? WHERE run_id = ?", (result.model_dump_json(), result.id)
@@ -106,55 +85,84 @@ class SqliteStore:
 
         return await self._transact(write)
 
+    async def reassign(self, run: RunRecord, changes: Mapping[str, Any]) -> bool:
+        as_read = {"run_id": run.id, **run.model_dump(include={"attempt", "worker", "lease_until"})}
+        return await self._transact(lambda db: _update(db, as_read, changes))
+
     async def renew(self, worker: str, run_ids: Sequence[str], until: datetime) -> set[str]:
         def write(db: sqlite3.Connection) -> set[str]:
-            statement = (
-                f"UPDATE run_logs SET lease_until = ? WHERE worker = ? AND run_id = ? AND {_UNFINISHED}"
-            )
-            return {id_ for id_ in run_ids if db.execute(statement, (_time(until), worker, id_)).rowcount}
+            lease = {"lease_until": until}
+            return {run_id for run_id in run_ids if _update(db, {"run_id": run_id, "worker": worker}, lease)}
 
         return await self._transact(write)
 
-    async def expired(self, now: datetime) -> list[RunRecord]:
-        rows = await self._select(
-            f"SELECT * FROM run_logs WHERE {_UNFINISHED} AND lease_until < ?", _time(now)
-        )
-        return [read_record(dict(row)) for row in rows]
+    async def add_review(self, run_id: str, review: Review) -> None:
+        statement = "INSERT INTO reviews SELECT run_id, ? FROM run_logs WHERE run_id = ?"
+        await self._execute(statement, review.model_dump_json(), run_id)
 
-    async def record(self, run_id: str) -> RunRecord | None:
-        rows = await self._select("SELECT * FROM run_logs WHERE run_id = ?", run_id)
-        return read_record(dict(rows[0])) if rows else None
+    async def stranded(self, now: datetime, dead: Sequence[str], born_before: datetime) -> list[RunRecord]:
+        lost = f"(worker NOT NULL AND lease_until < ?) OR worker {_LISTED} OR timestamp < ?"
+        return await self._records(f"{_UNFINISHED} AND ({lost})", now, list(dead), born_before)
 
-    async def result(self, run_id: str) -> Result | None:
-        rows = await self._select(
-            "SELECT result FROM run_bodies WHERE run_id = ? AND result NOT NULL", run_id
-        )
-        return Result.model_validate_json(rows[0][0]) if rows else None
+    async def waiting(self, queue: str, limit: int) -> list[RunRecord]:
+        free = "status = 'queued' AND parent_id IS NULL AND queue = ? AND worker IS NULL"
+        return await self._records(f"{free} ORDER BY timestamp LIMIT ?", queue, limit)
+
+    async def count(self, **fields: str | None) -> int:
+        rows = await self._execute(f"SELECT count(*) FROM run_logs WHERE {_equal(fields)}", *fields.values())
+        return int(rows[0][0])
+
+    async def ended_before(self, moment: datetime, limit: int) -> list[str]:
+        old = f"parent_id IS NULL AND timestamp < ? AND NOT {_UNFINISHED} LIMIT ?"
+        return [run.id for run in await self._records(old, moment, limit)]
+
+    async def records(self, run_ids: Sequence[str]) -> dict[str, RunRecord]:
+        return {run.id: run for run in await self._records(f"run_id {_LISTED}", list(run_ids))}
+
+    async def children(self, run_id: str) -> list[RunRecord]:
+        return await self._records("parent_id = ? ORDER BY timestamp", run_id)
+
+    async def request(self, run_id: str) -> RunRequest | None:
+        rows = await self._execute("SELECT request FROM run_bodies WHERE run_id = ?", run_id)
+        return await asyncio.to_thread(lambda: restore_request(json.loads(rows[0][0]))) if rows else None
+
+    async def results(self, run_ids: Sequence[str]) -> dict[str, AnyResult]:
+        def read(db: sqlite3.Connection) -> dict[str, AnyResult]:
+            ids = _bound(list(run_ids))
+            rows = db.execute(f"SELECT run_id, result FROM run_bodies WHERE run_id {_LISTED}", ids).fetchall()
+            found = {run_id: RESULT.validate_json(result) for run_id, result in rows if result}
+            for run_id, data in db.execute(
+                f"SELECT * FROM reviews WHERE run_id {_LISTED} ORDER BY rowid", ids
+            ):
+                if run_id in found:
+                    found[run_id].reviews.append(Review.model_validate_json(data))
+            return found
+
+        return await self._transact(read)
 
     async def events(self, run_id: str, after: int = 0) -> list[Event]:
-        rows = await self._select(
+        rows = await self._execute(
             "SELECT data FROM events WHERE run_id = ? AND id > ? ORDER BY id", run_id, after
         )
         return [EVENT.validate_json(row[0]) for row in rows]
 
     async def logs(self, run_id: str) -> list[LogRecord]:
-        rows = await self._select(
+        rows = await self._execute(
             "SELECT data FROM node_logs WHERE run_id = ? ORDER BY attempt, sequence", run_id
         )
         return [LogRecord.model_validate_json(row[0]) for row in rows]
 
-    async def history(self, query: RunQuery) -> RunPage:
-        filters = {"status = ?": query.status, "verdict = ?": query.label, "contains(claim, ?)": query.q}
-        chosen = {condition: value for condition, value in filters.items() if value}
-        runs = f"FROM run_logs WHERE {' AND '.join(chosen) or 'TRUE'}"
+    async def history(self, query: RunQuery, owner: str | None = None) -> RunPage:
+        fields = query.equal_fields(owner)
+        runs = f"FROM run_logs WHERE {_equal(fields)}{' AND contains(claim, ?)' if query.q else ''}"
+        values = [*fields.values(), *filter(None, [query.q])]
         page = f"SELECT * {runs} ORDER BY timestamp DESC, run_id DESC LIMIT ? OFFSET ?"
-        rows = await self._select(page, *chosen.values(), query.limit, query.offset)
-        ((total,),) = await self._select(f"SELECT count(*) {runs}", *chosen.values())
+        rows = await self._execute(page, *values, query.limit, query.offset)
+        ((total,),) = await self._execute(f"SELECT count(*) {runs}", *values)
         return RunPage(runs=[read_summary(dict(row)) for row in rows], total=total)
 
     async def erase(self, run_id: str) -> None:
-        statement = "DELETE FROM run_logs WHERE run_id = :id OR parent_id = :id"
-        await self._transact(lambda db: db.execute(statement, {"id": run_id}).rowcount)
+        await self._execute("DELETE FROM run_logs WHERE run_id = ? OR parent_id = ?", run_id, run_id)
 
     async def aclose(self) -> None:
         if self._connection is not None:
@@ -162,13 +170,17 @@ class SqliteStore:
             self._connection = None
         self._thread.shutdown(wait=False)
 
-    async def _select(self, statement: str, *values: Any) -> list[sqlite3.Row]:
-        return await self._transact(lambda db: db.execute(statement, values).fetchall())
+    async def _records(self, condition: str, *values: Any) -> list[RunRecord]:
+        rows = await self._execute(f"SELECT * FROM run_logs WHERE {condition}", *values)
+        return [read_record(dict(row)) for row in rows]
+
+    async def _execute(self, statement: str, *values: Any) -> list[sqlite3.Row]:
+        return await self._transact(lambda db: db.execute(statement, _bound(*values)).fetchall())
 
     async def _transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
         def run() -> T:
             try:
-                self._connection = self._connection or _connect(self._path)
+                self._connection = self._connection or connect(self._path)
                 with self._connection:
                     return work(self._connection)
             except (sqlite3.Error, OSError) as error:
@@ -181,42 +193,22 @@ class SqliteStore:
         return await asyncio.wrap_future(self._thread.submit(run))
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with contextlib.ExitStack() as on_error:
-        db = on_error.enter_context(contextlib.closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)))
-        ((version,),) = db.execute("PRAGMA user_version")
-        refuse_newer(f"The run store {path}", version, STORE_FORMAT)
-        if version == 0:
-            _use_write_ahead_log(db)
-            db.executescript(_SCHEMA)
-        db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")
-        db.row_factory = sqlite3.Row
-        # LIKE ignores case only in ASCII.
-        db.create_function("contains", 2, lambda text, part: part.lower() in text.lower(), deterministic=True)
-        on_error.pop_all()
-    return db
+def _update(db: sqlite3.Connection, chosen: Mapping[str, Any], changes: Mapping[str, Any]) -> bool:
+    assignments = ", ".join(f"{name} = ?" for name in changes)
+    statement = f"UPDATE run_logs SET {assignments} WHERE {_equal(chosen)} AND {_UNFINISHED}"
+    return db.execute(statement, _bound(*changes.values(), *chosen.values())).rowcount == 1
 
 
-def _use_write_ahead_log(db: sqlite3.Connection) -> None:
-    """This one statement does not wait for a lock, so processes that start together must retry it."""
-    deadline = time.monotonic() + _BUSY_SECONDS
-    while True:
-        try:
-            db.execute("PRAGMA journal_mode = WAL").fetchall()
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.02)
+def _equal(fields: Mapping[str, Any]) -> str:
+    return " AND ".join(f"{name} IS ?" for name in fields) or "TRUE"
 
 
-def _update(db: sqlite3.Connection, run_id: str, attempt: int, fields: dict[str, Any]) -> bool:
-    changes = ", ".join(f"{name} = :{name}" for name in fields)
-    values = {**fields, "run_id": run_id, "attempt": attempt}
-    return db.execute(f"UPDATE run_logs SET {changes} WHERE {_HELD}", values).rowcount == 1
+def _bound(*values: Any) -> list[Any]:
+    """Times are of one length, so that they sort as text. A list is JSON, for `_LISTED`."""
 
+    def plain(value: Any) -> Any:
+        if isinstance(value, datetime):
+            return value.astimezone(UTC).isoformat(timespec="microseconds")
+        return json.dumps(value) if isinstance(value, list) else value
 
-def _time(moment: datetime) -> str:
-    """Of one length, so that times sort as text."""
-    return moment.astimezone(UTC).isoformat(timespec="microseconds")
+    return list(map(plain, values))
