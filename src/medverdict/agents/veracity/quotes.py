@@ -126,7 +126,7 @@ def _by_overlap(claim: str, quotes: list[Quote], spelled: Callable[[Quote], str]
     most = max(overlap, default=0.0) or 1.0
     # Of equals the later comes first: conclusions follow methods.
     quotes = [replace(quote, overlap=shares / most) for quote, shares in zip(quotes, overlap, strict=True)]
-    return sorted(reversed(quotes), key=lambda quote: (quote.role in ("aim", "hearsay"), -quote.overlap))
+    return sorted(quotes[::-1], key=lambda quote: (quote.role in ("aim", "hearsay"), -quote.overlap))
 
 
 def _choose(
