@@ -11,7 +11,7 @@ from rich.text import Text
 
 from medverdict.domain.errors import BadInputError, MedVerdictError
 from medverdict.reports.wording import one_line
-from medverdict_app.cli import batch, check, doctor, evaluate, library, mcp, runs, serve, worker
+from medverdict_app.cli import article, batch, check, doctor, evaluate, library, mcp, runs, serve, worker
 from medverdict_app.cli.common import BAD_INPUT, COULD_NOT_CHECK, err
 
 _INTERRUPTED = 130
@@ -23,6 +23,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(check.check)
+app.command()(article.article)
 app.command()(batch.batch)
 app.command()(serve.serve)
 app.command()(worker.worker)
