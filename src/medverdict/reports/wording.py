@@ -1,14 +1,17 @@
 """The words of a result, shared by the terminal and the reports. All are plain text, on one line."""
 
 import re
+from datetime import UTC, datetime
 from urllib.parse import quote
 
+from medverdict.domain.articles import ArticleResult
 from medverdict.domain.documents import DocumentInfo
 from medverdict.domain.logic import Logic, operator_and_terms
-from medverdict.domain.results import Citation, Result, SubClaimResult, Verdict
+from medverdict.domain.results import Citation, Result, Status, SubClaimResult, Verdict
 
 DISCLAIMER = "A research aid, not medical advice. Read the sources before you rely on a verdict."
 PARTIAL = "Partial: something failed, so this verdict rests on less than was sought."
+NO_VERDICT = "this is no verdict, and says nothing about what is true"
 LABELS = {"supported": "Supported", "refuted": "Refuted", "not_enough_information": "Not Enough Information"}
 _KINDS = {"non_verifiable": "not a statement of fact", "out_of_domain": "not a medical statement"}
 _FLAGS = {"concern": "expression of concern", "erratum": "has an erratum"}
@@ -34,11 +37,31 @@ def spoken(name: str) -> str:
 
 
 def headline(result: Result) -> str:
-    if result.verdict:
-        return LABELS[result.verdict.label]
-    if result.status == "completed":
+    return LABELS[result.verdict.label] if result.verdict else without_verdict(result.status)
+
+
+def without_verdict(status: Status) -> str:
+    if status == "completed":
         return "No verdict: stopped early, as asked"
-    return "Could not check" if result.status == "failed" else f"No verdict: {result.status}"
+    return "Could not check" if status == "failed" else f"No verdict: {status}"
+
+
+def article_name(result: ArticleResult) -> str:
+    words = result.text[:400].split()
+    opening = " ".join(words[:12]) + "…" * (len(words) > 12)
+    return one_line(result.title or result.url or opening).strip() or "An article"
+
+
+def sentence(text: str) -> str:
+    return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
+def moment(when: datetime) -> str:
+    return f"{when.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def flag_names(info: DocumentInfo) -> list[str]:
+    return [_FLAGS.get(flag, flag) for flag in info.flags]
 
 
 def verdict_details(verdict: Verdict) -> str:
@@ -83,7 +106,7 @@ def source_text(result: Result, document_id: str, section: str | None = None) ->
         info.year and str(info.year),
         info.design != "unknown" and spoken(info.design),
         info.species,
-        *(_FLAGS.get(flag, flag) for flag in info.flags),
+        *flag_names(info),
         section,
     ]
     known = ", ".join(fact for fact in facts if fact)
@@ -92,8 +115,11 @@ def source_text(result: Result, document_id: str, section: str | None = None) ->
 
 
 def source_url(result: Result, document_id: str) -> str | None:
-    """Only a web address, and with nothing in it that could end a link."""
-    url = result.documents.get(document_id, DocumentInfo()).url
+    return web_address(result.documents.get(document_id, DocumentInfo()).url)
+
+
+def web_address(url: str | None) -> str | None:
+    """Only http and https, and with nothing in it that could end a link."""
     if not url or not url.lower().startswith(("http://", "https://")):
         return None
     return quote(url, safe=":/?#@!$&*+,;=%")
