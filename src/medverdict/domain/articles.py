@@ -37,6 +37,7 @@ SkipReason = Literal[
     # Claims that the user asked to leave out.
     "irrelevant",
     "type_filter",
+    "merged",
     # Statements of fact that went unchecked.
     "max_claims",
     "out_of_domain",

@@ -117,6 +117,12 @@ class ArticleRequest(BaseModel):
         return self
 
 
+class LocalUrlRequest(ArticleRequest):
+    """A URL that was typed at this machine's command line, so it may be private. A user cannot send one."""
+
+    allow_private: Literal[True] = True
+
+
 RunRequest = CheckRequest | ArticleRequest
 
 
@@ -170,7 +176,7 @@ def restore_request(data: Mapping[str, Any]) -> RunRequest:
     """A request as the store kept it."""
     if "parts" in data:
         return (RecheckRequest if "recheck_of" in data else PartedRequest).model_validate(data)
-    return parse_run_request(data)
+    return LocalUrlRequest.model_validate(data) if "allow_private" in data else parse_run_request(data)
 
 
 def headline(request: RunRequest) -> str:

@@ -1,8 +1,11 @@
 """An article as the text that is checked. HTML and PDF become Markdown; any other text stays as it is."""
 
 import re
+import shutil
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 from medverdict.domain.errors import BadInputError
 from medverdict.domain.run_requests import MAX_ARTICLE_CHARACTERS, require_article
@@ -37,6 +40,18 @@ def read_article_file(path: Path) -> str:
     except BadInputError as error:
         raise BadInputError(f"{path}: {error}", code=error.code) from None
     return text
+
+
+def read_article_stream(stream: BinaryIO, name: str) -> str:
+    """Readers go by a file's name and read it more than once, so a pipe or a download is saved first."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        with path.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+        try:
+            return read_article_file(path)
+        except BadInputError as error:
+            raise BadInputError(str(error).replace(str(path), name), code=error.code) from None
 
 
 def readable_text(article: str) -> str:

@@ -21,6 +21,7 @@ SKIP_REASONS: dict[SkipReason, str] = {
     "no_statement": "states nothing",
     "irrelevant": "not about the question",
     "type_filter": "not of a type that was asked for",
+    "merged": "dropped by the merge function",
     "max_claims": "past the limit on claims",
     "out_of_domain": "not about health",
     "not_english": "not in English",

@@ -1,20 +1,28 @@
 """A result as one row of a spreadsheet."""
 
+from medverdict.domain.articles import ArticleResult
 from medverdict.domain.logic import deciding_ids
 from medverdict.domain.results import Evidence, Result
 from medverdict.reports import wording
+from medverdict.reports.article_wording import false_claims
 
 COLUMNS = (
     *("claim", "status", "verdict", "confidence", "certainty", "reason", "explanation"),
     *("quote", "source", "url", "error", "run_id"),
 )
+ANSWER_COLUMNS = (
+    *("model", "prompt_source", "question", "status", "score", "gate", "claims", "supported", "refuted"),
+    *("not_enough_information", "unchecked", "prejudged", "precision", "recall", "f1_at_k", "k"),
+    *("false_claims", "error", "run_id"),
+)
+Cells = dict[str, str | float | None]
 _TRUTH = {"supported": True, "refuted": False}
 _STANCE = {"supported": "supports", "refuted": "refutes"}
 
 
-def table_row(result: Result) -> list[str | float | None]:
-    """A value for each of `COLUMNS`. The quote is the first that decides a deciding part."""
-    cells: dict[str, str | float | None] = {
+def claim_cells(result: Result) -> Cells:
+    """By the names of `COLUMNS`. The quote is the first that decides a deciding part."""
+    cells: Cells = {
         "claim": result.claim,
         "status": result.status,
         "run_id": result.id,
@@ -28,7 +36,20 @@ def table_row(result: Result) -> list[str | float | None]:
         cells["url"] = wording.source_url(result, evidence.document)
     if result.error:
         cells["error"] = result.error.message
-    return [cells.get(column) for column in COLUMNS]
+    return cells
+
+
+def answer_cells(result: ArticleResult) -> Cells:
+    """By the names of `ANSWER_COLUMNS`."""
+    return {
+        **result.model_dump(include={"question", "status", "score"}),
+        **result.counts.model_dump(exclude={"by_type"}),
+        **result.scores.model_dump(include={"precision", "recall", "f1_at_k", "k"}),
+        "gate": result.gate.outcome if result.gate else None,
+        "false_claims": " | ".join(claim.claim for claim in false_claims(result)),
+        "error": result.error.message if result.error else None,
+        "run_id": result.id,
+    }
 
 
 def deciding_evidence(result: Result) -> Evidence | None:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
+from medverdict.domain.articles import AnyResult, ArticleResult, Gate
 from medverdict.domain.errors import BadInputError, ErrorInfo
 from medverdict.domain.results import Result
 from medverdict.runs.batch_output import BatchOutput
@@ -17,10 +18,10 @@ async def run_batch(
     rows: Sequence[BatchRow],
     output: BatchOutput,
     concurrency: int,
-    on_result: Callable[[BatchRow, Result], None],
+    on_result: Callable[[BatchRow, AnyResult], None],
 ) -> None:
     """Give every row a line. An error that is no row's own, such as a lost store, ends the batch."""
-    output.begin()
+    output.begin(rows)
     to_check = []
     for index, row in enumerate(rows):
         if earlier := output.earlier(row):
@@ -44,7 +45,7 @@ async def run_batch(
         raise errors.exceptions[0] from None
 
 
-async def _check(runs: Runs, row: BatchRow) -> Result:
+async def _check(runs: Runs, row: BatchRow) -> AnyResult:
     if isinstance(row.request, ErrorInfo):
         return _bad_row(row, row.request.message)
     try:
@@ -53,7 +54,10 @@ async def _check(runs: Runs, row: BatchRow) -> Result:
         return _bad_row(row, str(error))
 
 
-def _bad_row(row: BatchRow, message: str) -> Result:
+def _bad_row(row: BatchRow, message: str) -> AnyResult:
     """It never became a run, so it has no id."""
     error = ErrorInfo(code=BAD_ROW, message=f"{row.place}: {message}")
+    if row.is_answer:
+        gate = Gate(outcome="could_not_check", explanation=error.message) if row.gated else None
+        return ArticleResult(id="", status="failed", error=error, gate=gate)
     return Result(id="", status="failed", error=error, claim=row.claim)

@@ -11,26 +11,32 @@ import csv
 import hashlib
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
 
+from medverdict.domain.articles import AnyResult, ArticleResult
 from medverdict.domain.errors import BadInputError
-from medverdict.domain.results import SCHEMA_VERSION, Result
+from medverdict.domain.results import SCHEMA_VERSION
+from medverdict.domain.run_requests import ArticleRequest
+from medverdict.domain.scoring import scored
 from medverdict.formats.tables import safe_cell
-from medverdict.reports.table import COLUMNS, table_row
+from medverdict.reports.table import ANSWER_COLUMNS, COLUMNS, answer_cells, claim_cells
 from medverdict.runs.batch_rows import BatchRow
 
 Line = dict[str, Any]
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _FIRST_BYTES = b'{"input_id"'
+_RESULT: TypeAdapter[AnyResult] = TypeAdapter(AnyResult)
 
 
-def output_line(row: BatchRow, result: Result) -> Line:
+def output_line(row: BatchRow, result: AnyResult) -> Line:
     return {
         "input_id": row.id,
+        **({"model": row.model, "prompt_source": row.prompt_source} if row.is_answer else {}),
         **result.model_dump(mode="json"),
         "input_label": row.label,
         "input_hash": row.hash,
@@ -44,26 +50,33 @@ class BatchOutput:
         self._journal = journal
         self._finished = finished  # a row's hash, and the offset of its result in the journal
         self._waiting: dict[int, tuple[BatchRow, int]] = {}
-        self._next_index = 0
+        self._written: list[tuple[BatchRow, int]] = []
+        self._columns: Sequence[str] = COLUMNS
 
-    def earlier(self, row: BatchRow) -> Result | None:
+    def earlier(self, row: BatchRow) -> AnyResult | None:
         """The completed result that an earlier batch gave this row under these settings."""
-        return self._read(self._finished[row.hash]) if row.hash in self._finished else None
+        return self._read(row, self._finished[row.hash]) if row.hash in self._finished else None
 
     def has(self, row: BatchRow) -> bool:
         return row.hash in self._finished
 
-    def begin(self) -> None:
+    def begin(self, rows: Sequence[BatchRow]) -> None:
         """Empty the output. What it held is in the journal by now."""
-        header = (
-            codecs.BOM_UTF8 + self._cells(["input_id", *COLUMNS, "input_label"]) if self._delimiter else b""
-        )
-        self._path.write_bytes(header)
+        names = (name for row in rows for name in (ANSWER_COLUMNS if row.is_answer else COLUMNS))
+        self._columns = list(dict.fromkeys(names))
+        self._path.write_bytes(self._header())
+
+    def rewrite(self, k: float) -> None:
+        """Write the output again, now that the K of answers that name none is known."""
+        with self._path.open("wb") as output:
+            output.write(self._header())
+            for row, offset in self._written:
+                output.write(self._line(row, self._read(row, offset, k)))
 
     def reuse(self, index: int, row: BatchRow) -> None:
         self._place(index, row, self._finished[row.hash])
 
-    def add(self, index: int, row: BatchRow, result: Result) -> None:
+    def add(self, index: int, row: BatchRow, result: AnyResult) -> None:
         offset = self._journal.seek(0, io.SEEK_END)
         self._journal.write(_encode(output_line(row, result)))
         self._journal.flush()
@@ -72,18 +85,30 @@ class BatchOutput:
     def _place(self, index: int, row: BatchRow, offset: int) -> None:
         self._waiting[index] = (row, offset)
         with self._path.open("ab") as output:
-            while self._next_index in self._waiting:
-                row, offset = self._waiting.pop(self._next_index)
-                result = self._read(offset)
-                if self._delimiter:
-                    output.write(self._cells([row.id, *table_row(result), row.label]))
-                else:
-                    output.write(_encode(output_line(row, result)))
-                self._next_index += 1
+            while len(self._written) in self._waiting:
+                row, offset = self._waiting.pop(len(self._written))
+                output.write(self._line(row, self._read(row, offset)))
+                self._written.append((row, offset))
 
-    def _read(self, offset: int) -> Result:
+    def _read(self, row: BatchRow, offset: int, k: float | None = None) -> AnyResult:
+        """An answer is scored afresh, so another rubric, K or threshold checks nothing again."""
         self._journal.seek(offset)
-        return Result.model_validate_json(self._journal.readline())
+        result = _RESULT.validate_json(self._journal.readline())
+        if isinstance(result, ArticleResult) and isinstance(row.request, ArticleRequest):
+            options = row.request.options
+            return scored(result, options.model_copy(update={"k": options.k or k}))
+        return result
+
+    def _header(self) -> bytes:
+        names = ["input_id", *self._columns, "input_label"]
+        return codecs.BOM_UTF8 + self._cells(names) if self._delimiter else b""
+
+    def _line(self, row: BatchRow, result: AnyResult) -> bytes:
+        if not self._delimiter:
+            return _encode(output_line(row, result))
+        cells = answer_cells(result) if isinstance(result, ArticleResult) else claim_cells(result)
+        cells |= {"model": row.model, "prompt_source": row.prompt_source}
+        return self._cells([row.id, *map(cells.get, self._columns), row.label])
 
     def _cells(self, values: list[Any]) -> bytes:
         text = io.StringIO()
@@ -94,7 +119,7 @@ class BatchOutput:
 
 
 @contextlib.contextmanager
-def open_output(path: Path, source: Path, home: Path) -> Iterator[BatchOutput]:
+def open_output(path: Path, source: Path, home: Path, *, afresh: bool = False) -> Iterator[BatchOutput]:
     journal_path = Path(f"{path}.resume")
     try:
         _refuse_to_destroy(path, source)
@@ -104,7 +129,7 @@ def open_output(path: Path, source: Path, home: Path) -> Iterator[BatchOutput]:
             finished = _gather(path, journal_path)
             try:
                 with journal_path.open("r+b") as journal:
-                    yield BatchOutput(path, journal, finished)
+                    yield BatchOutput(path, journal, {} if afresh else finished)
             finally:
                 if not journal_path.stat().st_size:
                     journal_path.unlink()
@@ -114,6 +139,12 @@ def open_output(path: Path, source: Path, home: Path) -> Iterator[BatchOutput]:
         raise BadInputError(f"Another batch is writing {path}.") from None
     except OSError as error:
         raise BadInputError(f"Cannot write {error.filename or path}: {error.strerror}.") from None
+
+
+def finished_rows(path: Path) -> set[str]:
+    """The hashes of the rows that a batch would not check again. Nothing is changed."""
+    files = (path, Path(f"{path}.resume")) if path.is_file() else ()
+    return {row_hash for file in files for row_hash, _ in _completed_lines(file)}
 
 
 def _lock(path: Path, home: Path) -> FileLock:
@@ -141,13 +172,15 @@ def _refuse_to_destroy(path: Path, source: Path) -> None:
 def _gather(path: Path, journal_path: Path) -> dict[str, int]:
     """Put every completed result into a new journal, which replaces the old one in a single step."""
     finished: dict[str, int] = {}
+    kept: dict[str, str] = {}
     fresh = Path(f"{journal_path}.new")
     with fresh.open("wb") as journal:
         # Removing the output is how a user starts afresh.
         for earlier in (path, journal_path) if path.exists() else ():
             for row_hash, line in _completed_lines(earlier):
-                if row_hash not in finished:
-                    finished[row_hash] = journal.tell()
+                # The last result of a row counts: `--no-cache` adds it after the earlier one.
+                if kept.get(row_hash) != (run_id := json.loads(line).get("id", "")):
+                    finished[row_hash], kept[row_hash] = journal.tell(), run_id
                     journal.write(line + b"\n")
     fresh.replace(journal_path)
     return finished
@@ -160,7 +193,7 @@ def _completed_lines(path: Path) -> Iterator[tuple[str, bytes]]:
         for raw in lines:
             line = raw.removeprefix(codecs.BOM_UTF8).strip()
             try:
-                result, row_hash = Result.model_validate_json(line), json.loads(line)["input_hash"]
+                result, row_hash = _RESULT.validate_json(line), json.loads(line)["input_hash"]
             except (ValueError, KeyError):
                 continue  # torn, or a line of a table
             if result.status == "completed" and result.schema_version == SCHEMA_VERSION and row_hash:

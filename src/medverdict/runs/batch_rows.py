@@ -7,17 +7,27 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from medverdict.domain.errors import BadInputError, ErrorInfo
 from medverdict.domain.requests import CheckRequest, Options, parse_request
-from medverdict.formats.files import reading
+from medverdict.domain.run_requests import ArticleOptions, ArticleRequest, RunRequest, parse_article_request
+from medverdict.formats.files import read_text, reading
 from medverdict.formats.records import BadRecord
 from medverdict.formats.tables import Row, read_rows
 from medverdict.runs.weights import weights_fingerprint
 from medverdict.settings import Settings
 
 CLAIM_COLUMNS = ("claim", "claims", "statement", "question", "text")
+_SCORING_OPTIONS = ("k", "labels", "rubric", "fail_under", "fail_on")
+
+
+class _Keys(NamedTuple):
+    """What decides a result beside its row: with given evidence, where evidence is sought, and in an answer."""
+
+    given: str
+    searched: str
+    articles: str
 
 
 @dataclass(frozen=True)
@@ -25,45 +35,91 @@ class BatchRow:
     id: str | int
     place: str
     claim: str
-    request: CheckRequest | ErrorInfo
+    request: RunRequest | ErrorInfo
     label: str | None = None
     hash: str = ""
+    is_answer: bool = False
+    gated: bool = False
+    model: str | None = None
+    prompt_source: str | None = None
 
 
-def read_batch(path: Path, settings: Settings, options: Options) -> list[BatchRow]:
+def read_batch(path: Path, settings: Settings, shared: Options) -> list[BatchRow]:
     """Every row, bad ones too. One without an id is known by its number among the rows."""
-    given, searched = _settings_keys(settings)
+    keys, options = _settings_keys(settings), ArticleOptions.model_validate(dict(shared))
+    records = list(read_rows(path, (*CLAIM_COLUMNS, "response")))
+    # In a file of answers, a row whose `response` is empty must not be read as a claim by its `question`.
+    has_answers = any(isinstance(row, Row) and "response" in row.fields for row in records)
     rows = []
-    for number, row in enumerate(read_rows(path, CLAIM_COLUMNS), 1):
-        if isinstance(row, BadRecord):
-            rows.append(BatchRow(number, row.place, "", BadInputError(row.message).info))
+    for number, record in enumerate(records, 1):
+        if isinstance(record, BadRecord):
+            error = BadInputError(record.message).info
+            rows.append(BatchRow(number, record.place, "", error, is_answer=has_answers, gated=options.gated))
         else:
-            rows.append(_read_row(row, number, options, given, searched))
+            rows.append(
+                _read_row(record, number, options, keys, has_answers and "claim" not in record.fields)
+            )
     if not rows:
         raise BadInputError(f"{path} holds no claims.")
+    if options.gated and (claim := next((row for row in rows if not row.is_answer), None)):
+        raise BadInputError(
+            f"{path}, {claim.place}: a gate is for rows with a `response`, and this is a claim."
+        )
     return rows
 
 
-def _read_row(row: Row, number: int, options: Options, given: str, searched: str) -> BatchRow:
+def _read_row(row: Row, number: int, options: ArticleOptions, keys: _Keys, is_answer: bool) -> BatchRow:
     fields = row.fields
-    claim = next((fields[name] for name in CLAIM_COLUMNS if name in fields), None)
+    claim = "" if is_answer else next((fields[name] for name in CLAIM_COLUMNS if name in fields), None)
     row_id = fields.get("id", fields.get("_id"))
     if row_id is None or row_id == "":
         row_id = number
     elif not isinstance(row_id, int):
         row_id = _writable(row_id)
-    label = None if fields.get("label") is None else _writable(fields["label"])
     own_options = _from_cell(fields.get("options")) or {}
     if isinstance(own_options, Mapping):
-        own_options = {**options.model_dump(), **own_options}
+        own_options = {**(options if is_answer else options.of_claims()).model_dump(), **own_options}
+    request: RunRequest | ErrorInfo
     try:
-        request = parse_request({"claim": claim, "evidence": _evidence(fields), "options": own_options})
+        given = {"evidence": _evidence(fields), "options": own_options}
+        request = _read_answer(fields, given) if is_answer else parse_request({"claim": claim, **given})
     except BadInputError as error:
-        return BatchRow(row_id, row.place, _writable(claim or ""), error.info, label)
-    key = request.model_dump_json() + (given if request.evidence else searched)
-    return BatchRow(
-        row_id, row.place, request.claim, request, label, hashlib.sha256(key.encode()).hexdigest()[:24]
+        request = error.info
+    label, model, prompt_source = (
+        None if fields.get(name) is None else _writable(fields[name])
+        for name in ("label", "model", "prompt_source")
     )
+    return BatchRow(
+        id=row_id,
+        place=row.place,
+        claim=request.claim if isinstance(request, CheckRequest) else _writable(claim or ""),
+        request=request,
+        label=label,
+        hash="" if isinstance(request, ErrorInfo) else _hash(request, keys),
+        is_answer=is_answer,
+        gated=options.gated,
+        model=model,
+        prompt_source=prompt_source,
+    )
+
+
+def _read_answer(fields: Mapping[str, Any], given: dict[str, Any]) -> ArticleRequest:
+    response = fields.get("response")
+    if not isinstance(response, str) or not response.strip():
+        raise BadInputError("The `response` is empty, or is not text.")
+    if (context := fields.get("context")) and isinstance(given["options"], Mapping):
+        given["options"] = {**given["options"], "context": context}
+    question = fields.get("question") or fields.get("prompt") or None
+    return parse_article_request({"article": response, "question": question, **given})
+
+
+def _hash(request: RunRequest, keys: _Keys) -> str:
+    """What only scores the verdicts is left out. Whether there is a gate is not: it checks more."""
+    key = request.model_dump_json(exclude={"options": {"no_cache", *_SCORING_OPTIONS}})
+    key += keys.given if request.evidence else keys.searched
+    if isinstance(request, ArticleRequest):
+        key += f"{keys.articles} {request.options.gated}"
+    return hashlib.sha256(key.encode()).hexdigest()[:24]
 
 
 def _evidence(fields: Mapping[str, Any]) -> Any:
@@ -87,15 +143,17 @@ def _writable(value: object) -> str:
     return str(value).encode("utf-8", "replace").decode()
 
 
-def _settings_keys(settings: Settings) -> tuple[str, str]:
-    """What decides a verdict beside the row: where it gives its evidence, and where evidence is sought."""
+def _settings_keys(settings: Settings) -> _Keys:
     given = f"{version('medverdict')} {settings.settings_hash} {weights_fingerprint()}"
     remote = "offline"
     if not settings.offline:
         remote = (
             f"{settings.sources.model_dump_json()} {bool(settings.tavily_api_key)} {bool(settings.jina_key)}"
         )
-    return given, f"{given} {remote} {_library_state(settings.library)}"
+    articles = settings.articles.model_dump_json(include={"max_claims", "extraction", "preverification"})
+    if examples := settings.articles.extraction.examples:
+        articles += read_text(examples.expanduser())
+    return _Keys(given, f"{given} {remote} {_library_state(settings.library)}", articles)
 
 
 def _library_state(library: Path | None) -> list[tuple[int, int]]:

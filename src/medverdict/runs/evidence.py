@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,20 +23,23 @@ def read_evidence(paths: Sequence[Path]) -> list[Document]:
     return documents
 
 
-def read_evidence_stream(stream: BinaryIO, name: str) -> list[Document]:
-    """Readers go by a file's name and read it more than once, so a pipe or an upload is saved first."""
+def read_evidence_stream(stream: BinaryIO, name: str, most: int | None = None) -> list[Document]:
+    """Readers go by a file's name and read it more than once, so a pipe or an upload is saved first.
+
+    Reading stops after `most` records, so that a caller with a limit can refuse a file before it is built.
+    """
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         with path.open("wb") as copy:
             shutil.copyfileobj(stream, copy)
         try:
-            return _read_file(path)
+            return _read_file(path, most)
         except BadInputError as error:
             raise BadInputError(str(error).replace(str(path), name), code=error.code) from None
 
 
-def _read_file(path: Path) -> list[Document]:
-    records = list(read_documents(path))
+def _read_file(path: Path, most: int | None = None) -> list[Document]:
+    records = list(islice(read_documents(path), most))
     if bad := next((record for record in records if isinstance(record, BadRecord)), None):
         raise BadInputError(f"{path}, {bad.place}: {bad.message.rstrip('.')}.")
     if found := [record for record in records if isinstance(record, Document)]:

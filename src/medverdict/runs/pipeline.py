@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import importlib
 from collections.abc import AsyncGenerator
+from types import ModuleType
 from typing import TYPE_CHECKING, Protocol
 
 from medverdict.domain.articles import ArticleResult
@@ -11,7 +12,8 @@ from medverdict.domain.errors import ErrorInfo
 from medverdict.domain.events import Event, NodeLog
 from medverdict.domain.extensions import Extensions
 from medverdict.domain.results import Result
-from medverdict.domain.run_requests import ArticleRequest, CheckChild, RunRequest
+from medverdict.domain.run_requests import ArticleRequest, CheckChild, PartedRequest, RunRequest
+from medverdict.domain.usage import Usage
 from medverdict.runs.loop import on_process_loop
 from medverdict.settings import Settings
 from medverdict.sources.base import Source
@@ -37,27 +39,44 @@ class ClaimPipeline:
         self._parts: Parts | None = None
 
     async def vet(self, request: RunRequest) -> None:
-        from medverdict.text.language import require_english
-
-        if not isinstance(request, ArticleRequest):
-            await asyncio.to_thread(require_english, request.claim)
+        parts = await self.parts()
+        if isinstance(request, ArticleRequest):
+            await (await _article_graph()).vet_article(parts, request)
+        else:
+            await asyncio.to_thread(parts.vet, None if isinstance(request, PartedRequest) else request.claim)
         if request.evidence is None and request.options.stop_after != "decomposition":
             await self.require_sources(request.options.sources)
 
-    async def stream(
-        self, request: RunRequest, check_child: CheckChild | None = None
-    ) -> AsyncGenerator[Item, None]:
+    async def stream(self, request: RunRequest, check_child: CheckChild) -> AsyncGenerator[Item, None]:
         parts = await self.parts()
         from langsmith import tracing_context
 
         from medverdict.graphs.claim import stream_claim
 
-        assert not isinstance(request, ArticleRequest)
+        graph: AsyncGenerator[Item, None]
+        if isinstance(request, ArticleRequest):
+            graph = (await _article_graph()).stream_article(parts, request, check_child)
+        else:
+            graph = stream_claim(parts, request)
         # Tracing, which the environment may turn on, would send the claim to LangSmith.
         with tracing_context(enabled=False) if self._settings.offline else contextlib.nullcontext():
-            async with contextlib.aclosing(stream_claim(parts, request)) as items:
+            async with contextlib.aclosing(graph) as items:
                 async for item in items:
                     yield item
+
+    @on_process_loop
+    async def forecast(self, request: RunRequest) -> tuple[int, Usage]:
+        """About how many claims a run would check, and what it would ask of chat models. Nothing is run."""
+        parts = await self.parts()
+        from langsmith import tracing_context
+
+        from medverdict.graphs.chat_costs import expected_usage
+
+        if isinstance(request, ArticleRequest):
+            with tracing_context(enabled=False):
+                forecast: tuple[int, Usage] = await (await _article_graph()).forecast_article(parts, request)
+            return forecast
+        return 1, expected_usage(parts, given_documents=len(request.evidence) if request.evidence else None)
 
     @on_process_loop
     async def sources(self) -> list[Source]:
@@ -95,3 +114,7 @@ class ClaimPipeline:
 
             self._parts = self._parts or Parts(self._settings, self._extensions)
         return self._parts
+
+
+async def _article_graph() -> ModuleType:
+    return await asyncio.to_thread(importlib.import_module, "medverdict.graphs.article")

@@ -36,7 +36,7 @@ class FetchSettings(Group):
     timeout: float = Field(30, gt=0)
     """Seconds for a URL, with all its redirects."""
     max_megabytes: int = Field(20, ge=1)
-    """Largest page or PDF, once unpacked."""
+    """Largest page or PDF."""
     max_redirects: int = Field(5, ge=0)
     """Most redirects followed."""
 

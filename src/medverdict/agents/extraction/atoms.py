@@ -1,0 +1,344 @@
+"""Takes a sentence apart where each piece is still asserted. A condition or a cause keeps its clause."""
+
+import re
+from collections.abc import Iterator
+
+from medverdict.agents.extraction.advice import is_command
+from medverdict.agents.extraction.wording import (
+    clause_of,
+    last_noun_phrase,
+    lower_first,
+    pattern,
+    subject_text,
+)
+from medverdict.text import grammar_words as grammar
+from medverdict.text import verbs
+from medverdict.text import word_classes as classes
+from medverdict.text.clauses import Clause, find_boundary, opening_length
+from medverdict.text.terms import word_set
+from medverdict.text.tokens import join, lowered, tokenize
+from medverdict.text.topic_words import EFFECT_VERBS
+
+_CONDITIONAL = pattern(
+    r"(?:even |only )?(?:if|unless|when|whenever|once|as long as|provided|until|in cases where)\b"
+)
+_CONCESSION = pattern(r"(?:although|though|even though|while|whereas|because|since|given that) (?!\w+ing\b)")
+_ANYWHERE = pattern(r"; |(?<=\w): | [–—] |—|, (?:but|yet|however,?) ")
+_LOOSE = pattern(r"""
+    , (?:and )?(?:so(?! that| much| far)|as(?! well| long| soon| much| many| if)|since|because|given that|whereas|while|although|though|and
+    |(?:which means|meaning|suggesting|indicating|finding)(?: that)?) | (?:and|but) (?=(?:they|I|we|he|she|your doctor) )""")
+# What follows these is not asserted, so no piece of it may be taken out.
+_UNASSERTED = pattern(r"""
+    \b(?:if|unless|whether|myth|no (?:\w+ )?(?:evidence|proof|study|studies|data)|not true|claims? that|believe|doubt\w*|unclear)\b""")
+_RELATIVE = pattern(r",? (?=who\b)(?<=, )|, (?=which\b)")
+_NAMING = pattern(
+    r"(?:also |commonly |formerly |better |sometimes |often )?(?:known as|called|sold as|referred to as)\b"
+)
+_EXAMPLES = pattern(r"(?P<head>.+?,? (?:such as|including|like(?<=s like))) (?P<items>[^;:]+)")
+_HOLDING_VERBS = word_set("be contain include have produce release call name know use make find involve")
+_RESULT_VERBS = EFFECT_VERBS | word_set(
+    "lead allow prevent result account contribute help leave put enable kill cure"
+)
+
+
+def split_clauses(text: str) -> list[str]:
+    """Two clauses that are each asserted, or else the text alone."""
+    if (opening := _CONCESSION.match(text)) and (pair := _split_at(re.compile(", "), text[opening.end() :])):
+        return pair
+    if pair := _split_at(_ANYWHERE, text):
+        is_conditional = _CONDITIONAL.match(text) and not text[len(pair[0]) :].startswith(";")
+        return [text] if is_conditional and not _CONDITIONAL.match(pair[1]) else _sharing_opening(*pair)
+    if _CONDITIONAL.match(text):
+        return [text]
+    if pair := _split_at(_LOOSE, text):
+        return _sharing_opening(*pair)
+    boundary = find_boundary(tokenize(text))
+    if not boundary or boundary.joiner[-1] in ("or", ","):
+        return [text]
+    left, right = join(boundary.left), join(boundary.right)
+    return (
+        _sharing_opening(left, right)
+        if clause_of(right, sure=True) and not _UNASSERTED.search(left)
+        else [text]
+    )
+
+
+def stated_cause(text: str) -> str | None:
+    """The B of "A because B". The whole stays a claim as well, since both halves may be true and it false."""
+    effect, _, cause = text.partition(" because ")
+    hedged = (
+        _UNASSERTED.search(effect)
+        or _CONDITIONAL.match(effect)
+        or re.search(r"\b(?:not|just|may|might|could)\b", effect)
+    )
+    return cause if not hedged and clause_of(cause) else None
+
+
+def split_asides(text: str, *, eagerly: bool = False) -> list[str]:
+    """The main statement, and then what its relative clauses, appositions and participles add.
+
+    Where it is unclear what "which" stands for, the text stays whole. `eagerly` takes the nearest noun
+    instead, for a text that would otherwise be skipped with its aside.
+    """
+    if _CONDITIONAL.match(text) or _UNASSERTED.search(text):
+        return [text]
+    pieces = (
+        _aside_on_subject(text)
+        or _closing_relative(text, eagerly)
+        or _closing_participle(text)
+        or _description(text)
+    )
+    return [atom for piece in pieces for atom in split_asides(piece)] if pieces else [text]
+
+
+def split_examples(text: str) -> list[str]:
+    """ "X causes harms such as A, B and C" names each harm on its own."""
+    found = _EXAMPLES.fullmatch(text)
+    if (
+        not found
+        or not clause_of(found["head"])
+        or grammar.NEGATIONS.intersection(found["head"].lower().split())
+    ):
+        return [text]
+    tokens = tokenize(found["items"])
+    words = lowered(tokens)
+    last = max((at for at, word in enumerate(words) if word in ("and", "or")), default=0)
+    if (
+        not last
+        or "," in words[last:]
+        or any(word in grammar.AUXILIARIES | grammar.RELATIVES for word in words)
+    ):
+        return [text]
+    items = [
+        item
+        for item in join([*tokens[:last], ",", *tokens[last + 1 :]]).replace(",,", ",").split(", ")
+        if item
+    ]
+    closing = set(words[last + 1 :])
+    shares_words = len(items) == 2 and len(items[0].split()) != len(items[1].split())
+    if (
+        shares_words
+        or closing & (grammar.PREPOSITIONS - {"of"})
+        or any(len(item.split()) > 6 or item.count("(") != item.count(")") for item in items)
+        or any(classes.is_adjective(item.split()[-1]) for item in items[:-1])
+    ):
+        return [text]
+    return [
+        f"{found['head']} {item}" for item in items if not re.match(r"(?:other|more|worse|so on|etc)", item)
+    ]
+
+
+def _top_level(separator: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """Matches outside brackets and quotation marks."""
+    for found in separator.finditer(text):
+        before = text[: found.start()]
+        is_open = before.count("(") > before.count(")") or before.count("“") > before.count("”")
+        if not is_open and not before.count('"') % 2:
+            yield found
+
+
+def _split_at(separator: re.Pattern[str], text: str) -> list[str] | None:
+    for found in _top_level(separator, text):
+        left, right = text[: found.start()], text[found.end() :]
+        is_firm = found[0].strip(", ") in (";", "but", "yet", "however")
+        if _UNASSERTED.search(left) and not is_firm:
+            return None
+        if _is_statement(left) and _is_statement(right) and not _ends_a_list(found[0], left, right):
+            return [left, right]
+    return None
+
+
+def _is_statement(text: str) -> bool:
+    if is_command(text):
+        return True
+    clause = clause_of(text)
+    if clause is None:
+        return False
+    first, subject = clause.words[clause.start], clause.words[clause.start : clause.end]
+    opens_with_verb = verbs.verb_prior(first) > 3 and (
+        classes.is_third_person(first) or classes.is_past(first)
+    )
+    is_phrase = first in grammar.PREPOSITIONS | grammar.RELATIVES - {"that"} | {
+        "including",
+        "such",
+        "especially",
+    }
+    return not (is_phrase or (opens_with_verb and len(subject) > 1) or classes.is_adverb(first)) or first in (
+        "even",
+        "only",
+    )
+
+
+def _ends_a_list(separator: str, left: str, right: str) -> bool:
+    """In "it causes A, B, and mood changes in adults", the last item only looks like a clause."""
+    clause = clause_of(right)
+    if (
+        separator != ", and "
+        or clause is None
+        or clause.words[0] in grammar.PERSONAL_PRONOUNS | {"there", "this"}
+    ):
+        return False
+    is_sure = verbs.finite_score(clause.words, clause.verb) >= 5 and not grammar.RELATIVES.intersection(
+        clause.subject
+    )
+    return not is_sure or bool(re.search(r", (?:\S+ ){0,2}\S+$", left)) or left.count(", ") > 1
+
+
+def _sharing_opening(left: str, right: str) -> list[str]:
+    """The "In mice," of the first clause holds for the second."""
+    tokens = tokenize(left)
+    length = opening_length(lowered(tokens))
+    if (
+        length
+        and tokens[0].lower() in ("in", "among", "for", "at", "during", "after")
+        and not opening_length(lowered(tokenize(right)))
+    ):
+        return [left, f"{join(tokens[:length])}, {right}"]
+    return [left, right]
+
+
+def _aside_on_subject(text: str) -> list[str] | None:
+    """ "X, which is A, does B", "X, a Y, does B" and "X, also known as Y, does B"."""
+    commas = [comma.start() for comma in _top_level(re.compile(", "), text)]
+    if len(commas) < 2:
+        return None
+    subject = text[: commas[0]]
+    first = subject.split()[0].lower() if subject.strip() else "in"
+    if clause_of(subject) or first in grammar.PREPOSITIONS | grammar.SUBORDINATORS | {"no", "according"}:
+        return None
+    for end in commas[1:]:
+        aside, rest = text[commas[0] + 2 : end], text[end + 2 :]
+        main = clause_of(f"{subject} {rest}")
+        if not main or main.end != len(tokenize(subject)):
+            continue
+        be = "are" if main.plural else "is"
+        if relative := re.match(r"(?:which|who) ", aside):
+            added = _as_predicate(subject, aside[relative.end() :])
+        else:
+            is_apposition = _NAMING.match(aside) or re.match(r"(?:an?|one of|the) ", aside)
+            added = f"{subject} {be} {aside}" if is_apposition and " and " not in aside[-25:] else None
+        return [f"{subject} {rest}", added] if added else None
+    return None
+
+
+def _closing_relative(text: str, eagerly: bool) -> list[str] | None:
+    found = next(_top_level(_RELATIVE, text), None)
+    main = clause_of(text[: found.start()]) if found else None
+    if not found or not main:
+        return None
+    pronoun, _, predicate = text[found.end() :].partition(" ")
+    rest = ""
+    # "A, who did B, and C, who did D": the list goes on after the first relative clause.
+    if again := re.search(r", and (?=(?:\S+ ){0,4}\S+, (?:who|which) )", predicate):
+        predicate, rest = predicate[: again.start()], f" and {predicate[again.end() :]}"
+    words = lowered(tokenize(predicate))
+    noun = last_noun_phrase(main.tokens[main.complement :])
+    verb = verbs.skip_adverbs(words, 0)
+    if (
+        not noun
+        or classes.is_adjective(noun[-1])
+        or verb >= len(words)
+        or re.search(r"such as|including", text[: found.start()])
+    ):
+        return None
+    lemma = classes.verb_lemma(words[verbs.verb_group_end(words, verb) - 1])
+    is_passive = (
+        words[verb] in grammar.BE or "be" in words[verb : verb + 3] or "been" in words[verb : verb + 3]
+    )
+    if eagerly or pronoun == "who" or is_passive or lemma not in _RESULT_VERBS or _presents_its_object(main):
+        if not (eagerly or pronoun == "who" or _is_the_only_candidate(noun, main, predicate)):
+            return None
+        is_plural = verbs.is_plural_phrase(lowered(noun))
+        if words[verb] in grammar.BE | grammar.HAVE and (words[verb] in ("are", "were", "have")) != is_plural:
+            return None
+        added = _as_predicate(_definite(join(noun)), predicate)
+    else:
+        added = _as_result(main, words[verb], join(tokenize(predicate)[verb + 1 :]))
+    return [text[: found.start()] + rest, added] if added else None
+
+
+def _is_the_only_candidate(noun: list[str], main: Clause, predicate: str) -> bool:
+    before = main.words[main.complement : len(main.words) - len(noun)]
+    if noun[-1] == "al." or "of" in noun[2:] or "and" in before:
+        return False
+    is_direct = len(before) < 2 or before[-1] in ("called", "named", "as")
+    return is_direct or noun[-1][0].isupper() or bool(re.match(r"(?:is|are) (?:an?|one of) ", predicate))
+
+
+def _description(text: str) -> list[str] | None:
+    """ "X is a drug that lowers A" says that X is a drug, and that X lowers A."""
+    found = re.fullmatch(r"(.{1,60}? (?:is|was) an? (?:[\w-]+ ){0,5}?[\w-]+) (?:that|who|which) (.+)", text)
+    main = clause_of(found[1]) if found else None
+    if not found or not main or main.words[main.start] in ("there", "it", "this"):
+        return None
+    if (grammar.PREPOSITIONS | grammar.NEGATIONS).intersection(main.words[main.verb :]):
+        return None
+    added = _as_predicate(join(main.tokens[: main.end]), found[2])
+    # "X is a condition" would be a claim that says nothing.
+    is_bare = len(main.words) - main.complement < 3
+    return [added] if added and is_bare else [found[1], added] if added else None
+
+
+def _closing_participle(text: str) -> list[str] | None:
+    """ "X lowers A, reducing B" says that X reduces B."""
+    for found in _top_level(re.compile(r", (?:thereby |thus )?([a-z]+ing) "), text):
+        main, lemma = clause_of(text[: found.start()]), classes.verb_lemma(found[1])
+        rest = text[found.end() :]
+        is_listed = re.search(r"ing\b[^,]*$", text[: found.start()]) or re.search(
+            r",? (?:and|or) \w+ing\b", rest
+        )
+        if main and lemma and lemma in _RESULT_VERBS and not is_listed:
+            if (
+                lemma == "make"
+                and rest.startswith(("it ", "them "))
+                and not re.match(r"it (?:\w+ ){1,2}(?:to|for) ", rest)
+            ):
+                added: str | None = (
+                    f"{subject_text(main)} {'are' if main.plural else 'is'} {rest.partition(' ')[2]}"
+                )
+            else:
+                added = _as_result(main, lemma, rest)
+            return [text[: found.start()], added] if added else None
+    return None
+
+
+def _as_result(main: Clause, verb: str, rest: str) -> str | None:
+    """The main clause's subject as the cause of a result, with that clause's setting and hedge."""
+    group = main.words[main.end : main.complement]
+    if grammar.NEGATIONS.intersection(main.words) or main.words[main.start] in ("there", "it", "you"):
+        return None
+    if main.words[main.verb] in grammar.BE and main.complement > main.verb + 1:
+        return None
+    lemma = classes.verb_lemma(verb) or verb
+    if re.match(r"(?:\w+ )?(?:it|them)\b", rest):
+        return None
+    if verb in grammar.MODALS:
+        finite = verb
+    elif group and main.words[main.verb] in grammar.MODALS:
+        finite = f"{main.words[main.verb]} {lemma}"
+    elif classes.is_past(main.words[main.verb]) and not classes.is_base_verb(main.words[main.verb]):
+        finite = classes.past_tense(lemma)
+    else:
+        finite = classes.agree(verb, plural=main.plural)
+    return f"{join(main.tokens[: main.end])} {finite} {rest}"
+
+
+def _as_predicate(subject: str, predicate: str) -> str | None:
+    """None for "which doctors prescribe", where the pronoun is not the subject."""
+    words = lowered(tokenize(predicate))
+    verb = "".join(words[verbs.skip_adverbs(words, 0) :][:1])
+    is_verb = verb in grammar.AUXILIARIES or (
+        classes.verb_lemma(verb) is not None and verbs.verb_prior(verb) > 0 and not classes.is_gerund(verb)
+    )
+    has_own_subject = verb not in grammar.AUXILIARIES and len(words) > 1 and words[1] in grammar.AUXILIARIES
+    return f"{subject} {predicate}" if is_verb and not has_own_subject else None
+
+
+def _presents_its_object(main: Clause) -> bool:
+    """After "garlic contains allicin", "which" is allicin. After "statins lower LDL", it is the lowering."""
+    is_passive = main.words[main.verb] in grammar.BE or "by" in main.words[main.complement :]
+    return is_passive or classes.verb_lemma(main.words[main.complement - 1]) in _HOLDING_VERBS
+
+
+def _definite(noun: str) -> str:
+    return lower_first(re.sub(r"^(?:the (?:company|drug|city) (?=[A-Z])|(?:currently|now) )", "", noun))

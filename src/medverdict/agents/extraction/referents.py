@@ -1,0 +1,274 @@
+"""Makes a statement stand alone: "it", "these cells" and "side effects" get what they refer to."""
+
+import re
+from collections import deque
+from typing import NamedTuple
+
+from medverdict.agents.extraction.wording import (
+    clause_of,
+    health_words,
+    is_drug,
+    last_noun_phrase,
+    lower_first,
+    pattern,
+)
+from medverdict.text import grammar_words as grammar
+from medverdict.text import verbs
+from medverdict.text import word_classes as classes
+from medverdict.text.clauses import Clause
+from medverdict.text.questions import restate
+from medverdict.text.terms import word_set
+from medverdict.text.tokens import join, lowered, tokenize
+from medverdict.text.topic_words import EFFECT_VERBS
+from medverdict.text.topics import is_condition
+
+_POINTERS = word_set("it they he she this that these those there its their his her i we you your my our such")
+_TREATMENTS = word_set("""
+    drug medicine medication pill tablet treatment therapy vaccine shot jab supplement herb remedy compound
+    substance product formula blend extract hormone procedure test device spice
+""")
+_ILLNESSES = word_set("condition disease illness disorder infection syndrome virus")
+_NAMED_THINGS = word_set("company restaurant city state country book film paper organization university")
+_OF_A_TREATMENT = (
+    r"side[ -]effects|adverse (?:effects|events|reactions)|benefits|doses?|dosage|contraindications"
+)
+_OF_AN_ILLNESS = r"symptoms|signs|complications|causes|risk factors|treatments?|treatment options"
+_RELATIONAL = pattern(
+    rf"(?:(?!your|my|these|this|their|its|no )[\w-]+ ){{0,4}}?(?:(?P<treatment>{_OF_A_TREATMENT})|{_OF_AN_ILLNESS})"
+)
+_EMPTY_IT = pattern(r"""
+    it (?:\w+ ){0,2}?(?:is|was|be|been|seems?|appears?|takes?|makes) (?:[\w-]+ ){0,4}?(?:that|whether|if|how)\b
+    |it (?:\w+ )?(?:is|was|be) (?:not )?(?:\w+ly |very |also |still )?(?!likely|unlikely|able|\w+ed\b|known|thought|shown|due|similar|said)
+    \w+ (?:for (?:\w+ ){1,4})?(?:not )?to\b|it (?:\w+ )?takes?\b|it (?:is|was) (?:not )?recommended (?:not )?to\b""")
+_NAME = re.compile(
+    r"(?:(?:Dr|Prof|Mrs?|Ms)\.? )?[A-Z][\w'’-]+(?: (?:[A-Z]\.|(?:van|von|de|der) )?(?: ?[A-Z][\w'’-]+)){1,3}"
+)
+_SUPERLATIVE = pattern(r"the (?:\w+est|most|least|best|first|only|answer|main)\b")
+_MOST_WORDS = 12
+
+
+class Referent(NamedTuple):
+    text: str
+    plural: bool
+
+
+class Referents:
+    """What a text has spoken of so far. Where that is in doubt, a pronoun is left as it is."""
+
+    def __init__(self, product: str | None = None) -> None:
+        self._product = product
+        self._subjects: deque[Referent] = deque(maxlen=3)
+        self._statements: deque[list[str]] = deque(maxlen=3)
+        self._people: dict[str, str] = {}
+        self._person = self._treatment = self._illness = self._name = ""
+
+    def note_topic(self, text: str) -> None:
+        """A question, a heading or a list item's label names what follows it."""
+        text = text.strip(" :")
+        if statement := restate(text) if text.endswith("?") else text if clause_of(text) else None:
+            clause = clause_of(statement.rstrip("."))
+            if clause and clause.words[clause.start] not in _POINTERS:
+                self.note(statement.rstrip("."))
+                return
+        tokens = tokenize(re.sub(r"(?<=\w) (?:work|do|safe|used for|good for|mean)$", "", text.rstrip("?. ")))
+        if "of" in tokens:
+            tokens = tokens[len(tokens) - tokens[::-1].index("of") :]
+        phrases = [last_noun_phrase(tokens[:end]) for end in _phrase_ends(lowered(tokens))]
+        medical = [phrase for phrase in phrases if health_words(join(phrase))]
+        for phrase in reversed(medical or [phrase for phrase in phrases[-1:] if _NAME.search(join(phrase))]):
+            if not _RELATIONAL.fullmatch(join(phrase)) and len(phrase) <= 4:
+                self._note_subject(lower_first(join(phrase)), verbs.is_plural_phrase(lowered(phrase)))
+
+    def note(self, statement: str) -> None:
+        """Remember a statement, once it stands alone."""
+        tokens = tokenize(statement)
+        self._statements.append(tokens)
+        for name in _NAME.findall(statement):
+            if name.split()[0].lower() not in grammar.FUNCTION_WORDS and f"the {name}" not in statement:
+                self._people.setdefault(name.split()[-1], name)
+        if not (clause := clause_of(statement)):
+            return
+        subject, rest = join(clause.subject).split(", ")[0], join(clause.tokens[clause.complement :])
+        named = re.match(r"(?:currently |now )?((?:the [a-z]+(?: [a-z]+)?$)|[\"“]?[A-Z][^,]*)", rest)
+        if _SUPERLATIVE.match(subject) and clause.words[clause.verb] in grammar.BE and named:
+            subject = named[1]  # After "The fastest bird is the falcon", "it" is the falcon.
+        if clause.words[clause.start] == "there":
+            self._subjects.clear()
+        elif clause.words[clause.start] not in _POINTERS | {"no"} and len(subject.split()) <= _MOST_WORDS:
+            self._note_subject(lower_first(subject), clause.plural)
+        if called := re.search(
+            r"\b(?:condition|disease|disorder|syndrome) (?:called|known as) (.+?)(?= that| which|,|$)",
+            statement,
+        ):
+            self._illness = called[1]
+
+    def forget_subjects(self) -> None:
+        """After a statement about the reader or the writer, "it" is none of the things before."""
+        self._subjects.clear()
+
+    def note_drugs(self, text: str) -> None:
+        """Skipped text may name the drug that "take it" then means."""
+        drugs = {
+            word.lower(): word
+            for word in re.findall(r"(?<=\w )[^\W\d_]+", text)
+            if is_drug(word) and not is_condition(word)
+        }
+        if len(drugs) == 1 and re.search(r"\b(?:tak(?:e|ing)|dos(?:e|age)|prescri\w+)\b", text):
+            [self._treatment] = drugs.values()
+
+    @property
+    def subject(self) -> Referent | None:
+        return self._subjects[-1] if self._subjects else None
+
+    def resolve(self, text: str) -> str:
+        if not re.match(rf"This (?:{'|'.join(_ILLNESSES)}) ", text, re.IGNORECASE) or not self._illness:
+            text = re.sub(r"\b(?:[Tt]his|[Tt]hese|[Ss]uch an?) ([a-z]+)\b", self._earlier_phrase, text)
+        if self._treatment:
+            text = re.sub(
+                r"(?<=\b[Tt]aking )it\b|(?<=\b[Tt]ake )it\b(?! easy)",
+                lambda _: self._treatment,
+                text,
+                count=1,
+            )
+        if not (clause := clause_of(text)):
+            return text
+        if subject := self._subject_for(clause):
+            rest = clause.tokens[clause.end :]
+            if clause.words[clause.start : clause.end] in (["this"], ["that"]):
+                rest[clause.verb - clause.end] = classes.agree(
+                    clause.words[clause.verb], plural=subject.plural
+                )
+            opening = join(clause.tokens[: clause.start])
+            text = f"{opening}{', ' * bool(opening)}{subject.text} {join(rest)}"
+        return self.complete(text)
+
+    def complete(self, text: str) -> str:
+        """ "Common side effects" becomes "Common side effects of metformin"."""
+        clause = clause_of(text)
+        subject = join(clause.subject) if clause else text
+        found = _RELATIONAL.fullmatch(subject)
+        topic = found and (self._treatment if found["treatment"] else self._illness)
+        if (
+            not topic
+            or topic.lower() in text.lower()
+            or health_words(subject[: -len(subject.split()[-1])].replace("risk", ""))
+        ):
+            return text
+        link = "for" if re.search(r"(?:treatments?|options|factors)$", subject) else "of"
+        return text.replace(subject, f"{subject} {link} {topic}", 1)
+
+    def _note_subject(self, text: str, plural: bool) -> None:
+        words = lowered(tokenize(text))
+        if owner := re.match(r"(.+?)['’]s ", text):
+            self._name = owner[1] if owner[1][0].isupper() else self._name
+        elif _NAME.fullmatch(text) and words[0] not in grammar.DETERMINERS:
+            self._person = self._name = text
+        elif text[:1].isupper() and len(words) == 1:
+            self._name = text
+        self._subjects.append(Referent(text, plural))
+        head = verbs.head_noun(words)
+        is_plain = (
+            len(words) <= 4
+            and not grammar.FUNCTION_WORDS.intersection(words[1:])
+            and not _RELATIONAL.fullmatch(text)
+        )
+        if not is_plain or (
+            len(words) == 2 and words[0] in grammar.DETERMINERS and head in _TREATMENTS | _ILLNESSES
+        ):
+            return
+        if is_condition(head):
+            self._illness = text
+        elif head in _TREATMENTS or (words[0] not in grammar.DETERMINERS and _may_be_a_treatment(text, head)):
+            self._treatment = text
+
+    def _subject_for(self, clause: Clause) -> Referent | None:
+        words, tokens = clause.words[clause.start : clause.end], clause.subject
+        first, noun = words[0], words[-1].removesuffix("s")
+        verb = classes.verb_lemma(clause.words[clause.complement - 1])
+        if words in (["he"], ["she"]):
+            return Referent(self._person, False) if self._person else None
+        if first in ("his", "her", "its", "their") and len(words) > 1:
+            owner = self._person if first[0] == "h" else (self._latest(first == "their") or [""])[0]
+            return (
+                Referent(
+                    f"{owner}{'’' if owner.endswith('s') else '’s'} {join(tokens[1:])}".replace("’", "'"),
+                    clause.plural,
+                )
+                if owner
+                else None
+            )
+        if words == ["it"]:
+            if is_empty_it(" ".join(clause.words[clause.start :])):
+                return None
+            is_drug_talk = self._treatment and _TREATMENTS.intersection(clause.words[clause.verb :])
+            return self._latest(False) or (Referent(self._treatment, False) if is_drug_talk else None)
+        if words in (["they"], ["these"]):
+            return self._latest(True)
+        if words in (["this"], ["that"]):
+            return (
+                self.subject
+                if verb in EFFECT_VERBS | {"lead", "allow", "result", "prevent", "cure"}
+                else None
+            )
+        if len(words) == 1 and (name := self._people.get(tokens[0])) and not health_words(name):
+            return Referent(name, False)
+        if len(words) == 2 and first in ("the", "this", "these", "our"):
+            if noun in _TREATMENTS and (
+                name := (self._product if first != "the" else None) or self._treatment
+            ):
+                return (
+                    Referent(name, clause.plural)
+                    if classes.is_plural(name.split()[-1]) == clause.plural
+                    else None
+                )
+            if words[-1] in _ILLNESSES and self._illness:
+                return Referent(self._illness, False)
+            if words[-1] in _NAMED_THINGS and self._name:
+                return Referent(self._name, False)
+        return None
+
+    def _latest(self, plural: bool) -> Referent | None:
+        return next((subject for subject in reversed(self._subjects) if subject.plural == plural), None)
+
+    def _earlier_phrase(self, pointer: re.Match[str]) -> str:
+        """For "these waves", the "gravitational waves" of a statement just before."""
+        noun, after = pointer[1], pointer.string[pointer.end() :].split()[:1]
+        is_head = not after or after[0] in grammar.FUNCTION_WORDS or classes.verb_lemma(after[0].strip(","))
+        if (
+            not is_head
+            or noun in grammar.FUNCTION_WORDS
+            or noun in ("time", "case", "way", "point", "reason")
+        ):
+            return pointer[0]
+        for tokens in reversed(self._statements):
+            words = lowered(tokens)
+            for at in reversed(range(1, len(words))):
+                phrase = last_noun_phrase(tokens[: at + 1]) if words[at] == noun else []
+                phrase = phrase[len(phrase) - phrase[::-1].index("of") :] if "of" in phrase else phrase
+                named = [token for token in phrase if token.lower() not in grammar.DETERMINERS | {"various"}]
+                if 1 < len(named) <= 4 and phrase[0].lower() not in _POINTERS:
+                    return ("" if classes.is_plural(noun) else "the ") + lower_first(join(named))
+        return pointer[0]
+
+
+def is_empty_it(text: str) -> bool:
+    """The "it" of "it is hard to say" stands for nothing before it."""
+    return bool(_EMPTY_IT.match(text))
+
+
+def _phrase_ends(words: list[str]) -> list[int]:
+    stops = grammar.FUNCTION_WORDS - grammar.DETERMINERS | {",", ":"}
+    return [
+        at
+        for at in range(1, len(words) + 1)
+        if words[at - 1] not in stops and (at == len(words) or words[at] in stops)
+    ]
+
+
+def _may_be_a_treatment(text: str, head: str) -> bool:
+    is_unknown = not classes.lemmas(head.lower())
+    return (
+        is_unknown
+        or text.lower().startswith("vitamin")
+        or head in word_set("aspirin insulin garlic antibiotics statins exercise")
+    )
