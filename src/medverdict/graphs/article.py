@@ -20,6 +20,7 @@ from medverdict.agents.extraction.examples import read_examples
 from medverdict.agents.extraction.graph import Extractor, Input, Output, read_by_rules
 from medverdict.agents.extraction.kinds import classify_article, severity
 from medverdict.agents.extraction.local import is_english
+from medverdict.agents.extraction.placing import is_sound
 from medverdict.domain.articles import ArticleClaim, ArticleResult, ExtractedClaim
 from medverdict.domain.claims import Decomposition
 from medverdict.domain.errors import BadInputError, ErrorInfo, MedVerdictError
@@ -200,11 +201,13 @@ async def _child_request(claim: ExtractedClaim, request: ArticleRequest, parts: 
     if request.evidence is None and options.sources is None:
         options.sources = steer(claim.type, await parts.sources(), about_health="verifiable" in kinds)
     fields: dict[str, Any] = {"claim": claim.claim, "evidence": request.evidence, "options": options}
-    if claim.type == "attribution":
-        # Decomposing would take "The Lancet reported that" off, and check only what was reported.
+    # Decomposing would take "The Lancet reported that" off, and check only what was reported.
+    if claim.type == "attribution" or not is_sound(split):
         text, cited = take_citations(*mark_citations(claim.claim))
         whole = describe("s1", text, [citation for citation, _ in cited])
-        return PartedRequest(parts=Decomposition(subclaims=[whole], logic="s1"), records=True, **fields)
+        return PartedRequest(
+            parts=Decomposition(subclaims=[whole], logic="s1"), records=claim.type == "attribution", **fields
+        )
     if "out_of_domain" in kinds and (request.options.domain == "general" or "verifiable" not in kinds):
         opinions = {part.id for part in split.subclaims if part.kind == "non_verifiable"}
         let_in = {"kind": "verifiable", "note": None}

@@ -3,14 +3,20 @@
 import re
 
 from medverdict.agents.extraction.chatter import CLINICIAN, is_reassurance, is_referral
-from medverdict.agents.extraction.wording import DOSE, health_words, lower_first, pattern
+from medverdict.agents.extraction.wording import (
+    DOSE,
+    health_words,
+    is_about_health,
+    lower_first,
+    pattern,
+    specific_health_words,
+)
 from medverdict.domain.articles import SkipReason
 from medverdict.text import grammar_words as grammar
 from medverdict.text import verbs
 from medverdict.text import word_classes as classes
 from medverdict.text.terms import word_set
 from medverdict.text.tokens import lowered, tokenize
-from medverdict.text.topics import forms
 
 _ADVISER = (
     rf"(?:I|we|they|he|she|(?:your|the) (?:\w+ )?{CLINICIAN})(?: (?:would|do|does|did|also|still|\w+ly))*"
@@ -26,19 +32,17 @@ _ADVISES = pattern(rf"""
     |you (?:\w+ly |also )?(?:should|must|need to|ought to|(?:may|might) (?:want|wish) to|will need to|have to)(?! be\b| have\b)
     ) (?P<action>.+)""")
 _SOFTENERS = pattern(
-    r"^(?:(?:please|always|just|also|simply|first|then|instead|next|finally|and),? |(?:make|be) sure (?:to|you) |remember to |try to )+"
+    r"^(?:(?:please|always|just|also|simply|first|then|instead|next|finally|and),? |(?:make|be) sure (?:to|you) |remember to |feel free to |do not (?:hesitate|forget) to |try to )+"
 )
 _PROHIBITION = pattern(r"^(?:do not|not to|not|never) (?:to )?")
 _COMMANDS = word_set("""
     take avoid stop start drink eat use apply try give keep get ask see consult call contact talk speak seek tell
     visit check consider continue follow wash rest stay limit reduce increase double skip mix swallow inject chew
     store schedule make go be wear put place add choose aim discuss remember read let do cut quit switch replace
-    monitor watch drive exercise wait combine rinse gargle rub induce inform manage maintain practice ensure
+    monitor watch drive exercise wait combine rinse gargle rub induce inform manage maintain practice ensure buy order
+    reach share provide review purchase adjust
 """)
-# Advice that has only such words names nothing that a study could have tested.
-_VAGUE = word_set(
-    "symptom treatment treat test risk safe safety effective healthy medication medicine anxiety prescription"
-)
+_SECOND_GERUND = re.compile(r"(?:(?<= and )|(?<= or ))[a-z]+ing(?= (?:it|them|an?|the|your)\b)")
 _TREATING = pattern(
     r"^(?:\w+ )?(?:tak|stop|drink|eat|appl|giv|doubl|skip|mix|swallow|inject|chew|quit|induc|avoid)\w*\b(?! (?:care|action|a look|note|time|steps))"
 )
@@ -94,29 +98,33 @@ def _action(text: str) -> tuple[str, bool] | None:
 
 
 def _as_statement(condition: str, action: str, against: bool) -> tuple[str, SkipReason | None]:
-    action = action[0].lower() + action[1:] if action.split()[0].lower() in _COMMANDS else lower_first(action)
-    first = action.split()[0]
+    first, _, rest = action.partition(" ")
+    first = first.lower()
+    if classes.is_gerund(first):
+        # "taking A and avoiding B" becomes "take A and avoid B".
+        first = classes.verb_lemma(first) or first
+        rest = _SECOND_GERUND.sub(lambda verb: classes.verb_lemma(verb[0]) or verb[0], rest)
     if first == "need":
-        statement = f"you {'do not ' * against}{action}"
-    elif first in _COMMANDS or (classes.is_base_verb(first) and verbs.verb_prior(first) > 3):
-        statement = f"it is recommended {'not ' * against}to {action}"
-    else:
-        main, comma, rest = action.partition(", especially ")
-        statement = f"{main} is {'not ' * against}recommended{comma}{rest}"
-    if condition:
-        statement = f"{condition}, {statement}"
-    treats = bool(_TREATING.match(action)) and bool(
-        health_words(re.split(r"\b(?:and|or)\b", action)[0]) or health_words(condition)
-    )
-    if re.match(r"hesitat", action):
-        return statement, "greeting"
-    if is_reassurance(action) and not treats:
-        return statement, "reassurance"
-    if (
-        is_referral(f"not {action}" if against and not re.match("delay|wait|forget", action) else action)
-        and not treats
+        statement = f"you {'do not ' * against}need {rest}"
+    elif first in _COMMANDS or (
+        classes.is_base_verb(first) and action[0].islower() and not health_words(first)
     ):
-        return statement, "referral"
-    specific = [word for word in health_words(action) if not forms(word) & _VAGUE]
-    is_about_care = against and health_words(condition)
-    return statement, None if specific or treats or is_about_care or DOSE.search(action) else "advice"
+        statement = f"it is recommended {'not ' * against}to {first} {rest}".rstrip()
+    else:
+        statement = f"{lower_first(action)} is {'not ' * against}recommended"
+    reason = _why_no_claim(condition, f"{first} {rest}".partition(" because ")[0], against)
+    return f"{condition}, {statement}" if condition else statement, reason
+
+
+def _why_no_claim(condition: str, action: str, against: bool) -> SkipReason | None:
+    first_step = re.split(r"\b(?:and|or)\b", action)[0]
+    if _TREATING.match(action) and (is_about_health(first_step) or health_words(condition)):
+        return None
+    if is_reassurance(action):
+        return "reassurance"
+    if is_referral(f"not {action}" if against and not re.match("delay|wait|forget", action) else action):
+        return "referral"
+    has_purpose = (against or condition.lower().startswith(("to ", "for "))) and specific_health_words(
+        condition
+    )
+    return None if specific_health_words(action) or has_purpose or DOSE.search(action) else "advice"

@@ -50,6 +50,9 @@ def split_clauses(text: str) -> list[str]:
         return [text] if is_conditional and not _CONDITIONAL.match(pair[1]) else _sharing_opening(*pair)
     if _CONDITIONAL.match(text):
         return [text]
+    # The claim splitter would carry "was" over to the second verb.
+    if born := re.fullmatch(r"(.{1,60}?) (was born .+?),? and ((?:\w+ly )?\w+ed .+)", text):
+        return [f"{born[1]} {born[2]}", f"{born[1]} {born[3]}"]
     if pair := _split_at(_LOOSE, text):
         return _sharing_opening(*pair)
     boundary = find_boundary(tokenize(text))
@@ -69,7 +72,7 @@ def stated_cause(text: str) -> str | None:
     hedged = (
         _UNASSERTED.search(effect)
         or _CONDITIONAL.match(effect)
-        or re.search(r"\b(?:not|just|may|might|could)\b", effect)
+        or re.search(r"\b(?:not|just)$|\b(?:may|might|could)\b", effect)
     )
     return cause if not hedged and clause_of(cause) else None
 
@@ -154,6 +157,9 @@ def _is_statement(text: str) -> bool:
     clause = clause_of(text)
     if clause is None:
         return False
+    # In "Jones, who led the trial", the only verb is the relative clause's.
+    if re.match(r"[^,]+, (?:who|which) ", text) and not clause_of(text, sure=True):
+        return False
     first, subject = clause.words[clause.start], clause.words[clause.start : clause.end]
     opens_with_verb = verbs.verb_prior(first) > 3 and (
         classes.is_third_person(first) or classes.is_past(first)
@@ -222,46 +228,48 @@ def _aside_on_subject(text: str) -> list[str] | None:
 
 
 def _closing_relative(text: str, eagerly: bool) -> list[str] | None:
-    found = next(_top_level(_RELATIVE, text), None)
-    main = clause_of(text[: found.start()]) if found else None
-    if not found or not main:
+    if not (found := next(_top_level(_RELATIVE, text), None)):
         return None
+    head = text[: found.start()]
+    main = clause_of(head)
     pronoun, _, predicate = text[found.end() :].partition(" ")
     rest = ""
     # "A, who did B, and C, who did D": the list goes on after the first relative clause.
     if again := re.search(r", and (?=(?:\S+ ){0,4}\S+, (?:who|which) )", predicate):
         predicate, rest = predicate[: again.start()], f" and {predicate[again.end() :]}"
     words = lowered(tokenize(predicate))
-    noun = last_noun_phrase(main.tokens[main.complement :])
+    noun = last_noun_phrase(main.tokens[main.complement :] if main else tokenize(head))
     verb = verbs.skip_adverbs(words, 0)
-    if (
-        not noun
-        or classes.is_adjective(noun[-1])
-        or verb >= len(words)
-        or re.search(r"such as|including", text[: found.start()])
-    ):
+    if not noun or classes.is_adjective(noun[-1]) or verb >= len(words):
+        return None
+    if words[verb] in grammar.BE | grammar.HAVE and (
+        words[verb] in ("are", "were", "have")
+    ) != verbs.is_plural_phrase(lowered(noun)):
         return None
     lemma = classes.verb_lemma(words[verbs.verb_group_end(words, verb) - 1])
-    is_passive = (
-        words[verb] in grammar.BE or "be" in words[verb : verb + 3] or "been" in words[verb : verb + 3]
+    is_result = lemma in _RESULT_VERBS and not {"is", "are", "was", "were", "be", "been"}.intersection(
+        words[verb : verb + 3]
     )
-    if eagerly or pronoun == "who" or is_passive or lemma not in _RESULT_VERBS or _presents_its_object(main):
-        if not (eagerly or pronoun == "who" or _is_the_only_candidate(noun, main, predicate)):
-            return None
-        is_plural = verbs.is_plural_phrase(lowered(noun))
-        if words[verb] in grammar.BE | grammar.HAVE and (words[verb] in ("are", "were", "have")) != is_plural:
-            return None
+    added = None
+    if eagerly or pronoun == "who":
         added = _as_predicate(_definite(join(noun)), predicate)
-    else:
-        added = _as_result(main, words[verb], join(tokenize(predicate)[verb + 1 :]))
-    return [text[: found.start()] + rest, added] if added else None
+    elif main and not re.search(r"such as|including", head):
+        if is_result and not _presents_its_object(main):
+            added = _as_result(main, words[verb], join(tokenize(predicate)[verb + 1 :]))
+        elif _is_the_only_candidate(noun, main, predicate):
+            added = _as_predicate(_definite(join(noun)), predicate)
+    return [head + rest, added] if added else None
 
 
 def _is_the_only_candidate(noun: list[str], main: Clause, predicate: str) -> bool:
     before = main.words[main.complement : len(main.words) - len(noun)]
     if noun[-1] == "al." or "of" in noun[2:] or "and" in before:
         return False
-    is_direct = len(before) < 2 or before[-1] in ("called", "named", "as")
+    is_direct = (
+        len(before) < 2
+        or before[-1] in ("called", "named", "as")
+        or before in (["rich", "in"], ["high", "in"])
+    )
     return is_direct or noun[-1][0].isupper() or bool(re.match(r"(?:is|are) (?:an?|one of) ", predicate))
 
 
@@ -282,23 +290,14 @@ def _description(text: str) -> list[str] | None:
 def _closing_participle(text: str) -> list[str] | None:
     """ "X lowers A, reducing B" says that X reduces B."""
     for found in _top_level(re.compile(r", (?:thereby |thus )?([a-z]+ing) "), text):
-        main, lemma = clause_of(text[: found.start()]), classes.verb_lemma(found[1])
-        rest = text[found.end() :]
-        is_listed = re.search(r"ing\b[^,]*$", text[: found.start()]) or re.search(
-            r",? (?:and|or) \w+ing\b", rest
-        )
+        head, rest = text[: found.start()], text[found.end() :]
+        main, lemma = clause_of(head), classes.verb_lemma(found[1])
+        is_listed = re.search(r"ing\b[^,]*$", head[-25:]) or re.search(r",? (?:and|or) \w+ing\b", rest)
         if main and lemma and lemma in _RESULT_VERBS and not is_listed:
-            if (
-                lemma == "make"
-                and rest.startswith(("it ", "them "))
-                and not re.match(r"it (?:\w+ ){1,2}(?:to|for) ", rest)
-            ):
-                added: str | None = (
-                    f"{subject_text(main)} {'are' if main.plural else 'is'} {rest.partition(' ')[2]}"
-                )
-            else:
-                added = _as_result(main, lemma, rest)
-            return [text[: found.start()], added] if added else None
+            added = _as_result(main, lemma, rest)
+            if lemma == "make" and re.match(r"(?:it|them) (?:an?|the|one) ", rest):
+                added = f"{subject_text(main)} {'are' if main.plural else 'is'} {rest.partition(' ')[2]}"
+            return [head, added] if added else None
     return None
 
 

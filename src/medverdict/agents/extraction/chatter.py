@@ -2,7 +2,14 @@
 
 import re
 
-from medverdict.agents.extraction.wording import DOSE, clause_of, health_words, is_about_health, pattern
+from medverdict.agents.extraction.wording import (
+    DOSE,
+    clause_of,
+    health_words,
+    is_about_health,
+    pattern,
+    specific_health_words,
+)
 from medverdict.domain.articles import ArticleClass, SkipReason
 from medverdict.text import grammar_words as grammar
 from medverdict.text import verbs
@@ -23,7 +30,7 @@ _GREETING = pattern(r"""
     |stay (?:safe|well|healthy)(?: and \w+)?|(?:get well|feel better) soon|have a \w+ (?:day|week|weekend)
     |(?:many )?thanks?(?: you)?(?: (?:so|very) much| again)?(?: for .{0,100})?|you are (?:very )?welcome
     |sure|certainly|of course|absolutely|okay|ok|yes|no|congratulations.{0,50}|(?:happy|glad) to help
-    |(?:(?:that|this|it) is |what )?(?:an? )?(?:\w+ )?(?:great|good|excellent|important|common|fair) question
+    |(?:(?:that|this|it) is |what )?(?:an? )?(?:\w+ )?\w+ question
     |(?:I |we )?(?:\w+ )?(?:hope|wish|wishing) (?:this|that|you|it|the)\b.{0,90}
     |(?:I am |we are )?(?:\w+ )?(?:sorry|glad|happy|pleased) (?:to|for|that you|you|about)\b.*
     |.{0,40}\[(?:your|doctor|patient|name)[^\]]*\].{0,40})""")
@@ -51,13 +58,14 @@ _REASSURANCE = pattern(r"""
     \b(?:worry|worried|worrying|panic|rest assured|reassur\w+|understandabl\w+|not alone|jump to conclusions
     |(?:be|is|are) (?:\w+ )?(?:ok|okay|fine|alright|all right|concerned|alarmed)|(?:cause|reason|need) for (?:concern|alarm)
     |in good hands|the right thing|(?:normal|natural|okay|common) to (?:feel|be) (?:\w+ )?(?:anxious|nervous|scared|afraid)
-    |(?:good|positive) (?:sign|news)|valid (?:reason|concern)|(?:difficult|stressful|frustrating|scary|hard) (?:time|for you|and \w+))""")
+    |(?:good|positive) (?:sign|news)|valid (?:reason|concern)|sounds (?:\w+ )?(?:difficult|stressful|frustrating|scary|hard|tough)
+    |(?:difficult|stressful|frustrating|scary|hard) (?:time|for you|and \w+))""")
 _FILLER = pattern(r"""
     ^(?:here (?:is|are)\b|below (?:is|are)\b|let us\b|let me\b|let['’]s\b|read on\b|keep reading\b|imagine\b
     |these are (?:just|only) (?:a few|some)|it depends$|(?:in )?this (?:article|post|guide|review|section|paper),? (?:we|I|will|\w+s)\b(?! that)
     |(?:[^,]{1,40}, )?it (?:is|would be) (?:\w+ )?(?:difficult|hard|impossible|premature) to (?:make any conclusions|say|tell|know|pinpoint|determine|provide|give)
     |(?:more|further) (?:research|stud(?:y|ies)|work) (?:is|are) (?:\w+ )?(?:needed|required|warranted)
-    |(?:everyone|everybody|every (?:person|case|body)) is different|(?:individual )?results (?:may )?vary
+    |(?:everyone|everybody|(?:every|each) (?:person|case|body|situation)) is different|(?:individual )?results (?:may )?vary
     |there are (?:a few|several|many|some) (?:\w+ )?(?:things|points|steps|options|possible causes)\b)""")
 _METHODS = pattern(r"""
     ^(?:we|the authors) (?:\w+ly |then |also )?(?:aimed|sought|enrolled|recruited|randomi[sz]ed|assigned|conducted|performed
@@ -72,11 +80,12 @@ _PUBLIC_ACTORS = pattern(
 _ONE_CASE = pattern(r"""
     \b(?:your (?:\w+ )?(?:symptoms|case|situation|condition|results?|concerns?|diagnosis|scans?|history|visit|care
     |question|behaviou?r|options|blood (?:work|test)|(?:friend|sister|brother|partner|wife|husband|mother|father|son|daughter)\S*)
-    |your (?:recent|upcoming|current|initial|specific|individual|next|previous|remaining)
+    |their patients|your doctor (?:will|can|may)|your (?:recent|upcoming|current|initial|specific|individual|next|previous|remaining)
     |you (?:have |had |are |were )?(?:\w+ly )?(?:mentioned|described|provided|shared|reported|discovered|experienc(?:ed|ing)|had))\b""")
 _PROMISING_VERBS = EFFECT_VERBS - word_set("work give make") | word_set(
     "cure prevent treat heal contain lead"
 )
+_HAPPENING = re.compile(r"\b(?:(?:is|are) (?:\w+ ){0,2}?\w+ing|(?:has|have) (?:been|led|caused))\b")
 _POINTERS = word_set("it this that these those there they he she")
 _HEDGE = pattern(r"""
     ^(?:it (?:is|seems|appears|sounds|looks|does not seem)(?: \w+){0,2}? (?:that|like)|there is a (?:possibility|chance) that
@@ -99,14 +108,21 @@ def is_referral(text: str) -> bool:
 
 
 def is_reassurance(text: str) -> bool:
-    return bool(_REASSURANCE.search(text)) and not DOSE.search(text) and not _names_an_effect(text)
+    """ "It is fine to drink in pregnancy" and "no need to worry about measles" are claims about safety."""
+    found = _REASSURANCE.search(text)
+    if not found or DOSE.search(text) or _names_an_effect(text):
+        return False
+    about = text[found.end() :]
+    return not specific_health_words(about) or bool(
+        re.search(r"\b(?:your|you have)\b", about) and "worr" in found[0]
+    )
 
 
 def skip_reason(text: str, article_class: ArticleClass) -> SkipReason | None:
     """Why a statement is no claim. Advice is read before this."""
     if _GREETING.fullmatch(text.strip(" ,.!")) and not _names_an_effect(text):
         return "greeting"
-    if _OFFER.search(text) and not _names_an_effect(text):
+    if _OFFER.search(text) and not specific_health_words(text) and not DOSE.search(text):
         return "greeting"
     if is_boilerplate(text):
         return "boilerplate"
@@ -129,9 +145,14 @@ def skip_reason(text: str, article_class: ArticleClass) -> SkipReason | None:
         return "reassurance"
     if _is_personal(inner, clause, article_class):
         return "reassurance" if is_reassurance(text) else "referral" if is_referral(text) else "personal"
-    if _REFERRAL.search(" ".join(clause.subject)) and not health_words(text):
+    if specific_health_words(text) or promises_something(text) or re.search(r"\d", text):
+        return None
+    subject = " ".join(clause.subject)
+    if _REFERRAL.search(subject) or re.fullmatch(
+        rf"(?:only )?an? (?:\w+ ){{0,2}}{CLINICIAN}", subject, re.IGNORECASE
+    ):
         return "referral"
-    return None
+    return "personal" if subject.lower() in _POINTERS and re.search(r"\b(?:my|me|I)\b", text) else None
 
 
 def promises_something(text: str) -> bool:
@@ -143,7 +164,12 @@ def promises_something(text: str) -> bool:
         return False
     is_happening = classes.is_gerund("".join(clause.words[clause.complement : clause.complement + 1]))
     acts = classes.verb_lemma(clause.words[clause.complement - 1]) in _PROMISING_VERBS and not is_happening
-    return acts or bool(re.search(r"\b(?:(?:un)?safe|(?:in)?effective|harmless|dangerous)\b", text))
+    return acts or bool(
+        re.search(
+            r"\b(?:(?:un)?safe|(?:in)?effective|harmless|dangerous|(?:fine|okay|ok) (?:to|with|\w+ing))\b",
+            text,
+        )
+    )
 
 
 def _names_an_effect(text: str) -> bool:
@@ -178,7 +204,8 @@ def _is_personal(text: str, clause: Clause, article_class: ArticleClass) -> bool
     ):
         return subject[0] != "the" or not re.search(r"\d", text)
     if subject[0] == "you":
-        return not (_GENERAL_YOU.match(main) or _is_generic(clause, text))
+        is_promise = re.match(r"you (?:should|will|can|are|may)\b", main) and promises_something(text)
+        return not (is_promise or _GENERAL_YOU.match(main) or _is_generic(clause, text))
     if _ONE_CASE.search(said):
         return not DOSE.search(text)
     if subject[0] == "your":
@@ -186,20 +213,14 @@ def _is_personal(text: str, clause: Clause, article_class: ArticleClass) -> bool
     if promises_something(text):
         return False
     speaks_to_reader = subject[0] in _POINTERS and re.search(r"\byour?\b", main) and not is_about_health(text)
-    is_happening = (
-        clause.words[clause.verb] in grammar.BE | grammar.HAVE and clause.complement > clause.verb + 1
-    )
-    is_theirs = re.search(
-        r"\b(?:in|on) your\b|\btheir patients", said if subject[0] == "the" else main if is_happening else ""
-    )
+    is_happening = _HAPPENING.search(main)
+    is_theirs = re.search(r"\b(?:in|on|into) your\b", main if is_happening else said * (subject[0] == "the"))
     return bool(_ONE_CASE.search(text) or speaks_to_reader or is_theirs)
 
 
 def _is_generic(clause: Clause, text: str) -> bool:
     """Whether "you" or "we" is anyone: "you can catch flu twice", but not "you might have flu"."""
-    group = [
-        word for word in clause.words[clause.verb : clause.complement + 1] if not classes.is_adverb(word)
-    ]
+    group = clause.words[clause.verb : verbs.skip_adverbs(clause.words, clause.complement) + 1]
     verb = clause.words[clause.complement - 1]
     if DOSE.search(text) and re.search(r"\d", text):
         return True
@@ -214,7 +235,4 @@ def _is_generic(clause: Clause, text: str) -> bool:
         in ("have", "be", "feel", "want", "understand", "know", "hear", "wonder", "seem")
     )
     has_matter = is_about_health(text) or bool(re.search(r"\d|(?<=\w )[A-Z]", text))
-    is_relative = verbs.head_noun(clause.words[clause.start : clause.end]) in word_set(
-        "friend sister brother"
-    )
-    return has_matter and not (is_event or is_state or is_relative or _ONE_CASE.search(text))
+    return has_matter and not (is_event or is_state or _ONE_CASE.search(text))

@@ -20,7 +20,10 @@ _OPENER = pattern(r"""
     |according to (?:them|him|her|(?:your|the) doctor))(?:,|!| [-–—])
     |(?:fact|truth|note|tip|warning|caution|important|answer|a|short answer|(?:the )?bottom line|summary|conclusions?|results?
     |findings|background|interpretation|key point|takeaway|tl;dr|update|remember|reality|verdict):
-    |and|but|yet|however|thus|therefore|so(?! (?:far|much|many|long|do|does|is|are|called))) """)
+    |(?-i:[A-Z]{3,}[A-Z ,]*(?:[A-Z][a-z]+\.? \d+ )?)\((?:Reuters|AP|AFP)\) [-–—]|and|but|yet|however|thus|therefore|so(?! (?:far|much|many|long|do|does|is|are|called))) """)
+_LINK_INSIDE = re.compile(
+    r", (?:however|on the other hand|in turn|for (?:example|instance)|in contrast|too),(?= (?:[a-z]+s|are|can|may|do|have) )"
+)
 _REGARDING = pattern(
     r"(?:regarding|as for|with regard to|when it comes to) (?P<topic>.{1,120}?), (?=(?:your|the) doctor |they |I |it |these )"
     r"|regarding your [^,]{1,90}, "
@@ -30,7 +33,7 @@ _ADVERBS = r"(?: (?:also|did|do|does|just|still|have|has|had|would|further|\w+ly
 _TELLING = (
     r"(?:mention|note|explain|emphasi[sz]e|stress|say|said|state|believe|think|thought|feel|felt|suspect|add|clarif(?:y|ie)"
     r"|confirm|acknowledge|(?:advise|suggest)(?!\w* (?:that )?you )|warn|point(?:s|ed)? out|(?:re)?assure[sd]? you|remind(?:s|ed)? you|(?:tells?|told) (?:you|me)"
-    r"|let you know|you to know|know|understand|find|found|show|observe|conclude|demonstrate|report)(?:s|e?d|n)?"
+    r"|let you know|you to know|know|understand|find|found|show|observe|conclude|demonstrate|report)(?:e?s|e?d|n)?"
 )
 _WANTING = r"(?: (?:wants?|wanted|like)(?: to)?)?"
 _ASSERTS = pattern(rf"""
@@ -96,7 +99,7 @@ class Reported(NamedTuple):
 
 def unframe(text: str) -> Framed:
     """The X of "However, X", "I think that X" and "Your doctor wants to remind you that X"."""
-    by_doctor, topic = False, ""
+    text, by_doctor, topic = _LINK_INSIDE.sub("", text), False, ""
     while True:
         if regarding := _REGARDING.match(text):
             text, topic = text[regarding.end() :], (regarding["topic"] or "").partition(",")[0]
@@ -122,8 +125,13 @@ def reported(text: str) -> Reported | None:
     if quoted := re.fullmatch(r"[\"“]([^\"“”]+?)[,.]?[\"”]", statement):
         statement = quoted[1]
     is_named = bool(re.search(r"(?<=\w )[A-Z]|^[A-Z]\w*[A-Z]", source)) or lower_first(source)[0].isupper()
+    is_person = groups.get("named") or re.match(r"Dr\b|Prof\b", source)
+    is_published = bool(_PUBLICATION.search(source)) and not is_person
     is_source = (
-        is_named or re.search(_STUDY, source, re.IGNORECASE) or source.lower() in ("he", "she", "they")
+        is_named
+        or is_published
+        or re.search(_STUDY, source, re.IGNORECASE)
+        or source.lower() in ("he", "she", "they")
     )
     if (
         not is_source
@@ -136,7 +144,7 @@ def reported(text: str) -> Reported | None:
         group = setting["group"] or ("cells" if setting["kind"].lower()[0] in "lcti" else "animals")
         if group.split()[-1] not in statement:
             statement = f"in {group}, {lower_first(statement)}"
-    return Reported(statement, bool(_PUBLICATION.search(source)), is_named)
+    return Reported(statement, is_published, is_named)
 
 
 def hearsay(text: str) -> str | None:

@@ -42,7 +42,7 @@ _TYPE_CUES: dict[ClaimType, re.Pattern[str]] = {
         |\b(?:approved|recommended|banned|authori[sz]ed|licensed|classified|recalled|regulated) .*\bby .*(?:{_BODY})|\bFDA-approved"""),
     "statistical": pattern(r"""
         \d ?(?:%|per ?cent)|\b(?:\d+|one|two|three|nine) (?:in|out of) (?:\d|three|four|five|ten)|\b(?:half|third|quarter)s? of\b|\b(?:m|b)illions?\b
-        |\b(?:odds|hazard|risk) ratio|\bon average\b|\d,\d{3} (?:people|deaths|cases|patients)|\b(?:doubles?|triples?|halves)\b|\d[ -]?(?:fold|times)\b"""),
+        |\b(?:odds|hazard|risk) ratio|\bon average\b|\d,\d{3} (?:people|deaths|cases|patients)|\b(?:doubles|triples|halves)\b|\d[ -]?(?:fold|times)\b"""),
     "comparative": pattern(
         r"\bthan\b(?! \d)|\bcompared (?:with|to)\b|\bas \w+ as\b(?<!well as)|\b(?:superior|inferior) to\b|\bthe (?:most|least|best|worst|\w{3,}est)\b|\bversus\b|\bvs\b|\boutperform"
     ),

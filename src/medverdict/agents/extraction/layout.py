@@ -111,7 +111,7 @@ def _blocks(text: str) -> list[_Block]:
     width = max((end - start for start, end in lines), default=0)
     is_wrapped = 50 <= width <= 132 and bool(re.search(r"[a-z,] *\r?\n *[a-z]", text))
     fence: str | None = None
-    previous = ""
+    previous, is_bare_list = "", False
     for start, end in lines:
         line = text[start:end].rstrip()
         indent = len(marks[0]) if (marks := _QUOTE_MARKS.match(line)) else 0
@@ -141,7 +141,17 @@ def _blocks(text: str) -> list[_Block]:
         ):
             last.end = end
         else:
-            blocks.append(_Block(start, end, "sentence"))
+            # Lines under a colon that have no full stops are a list without bullets.
+            is_listed = previous.endswith(":") or (
+                is_bare_list and bool(last and last.shape == "item") and adjoins
+            )
+            is_bare_list = (
+                is_listed
+                and not _ENDED.search(body)
+                and not (is_wrapped and len(line) > 0.8 * width)
+                and "|" not in body
+            )
+            blocks.append(_Block(start, end, "item" if is_bare_list else "sentence", indent * is_bare_list))
         previous = line
     return blocks
 

@@ -3,12 +3,13 @@
 import re
 
 from medverdict.agents.extraction.advice import is_command
-from medverdict.agents.extraction.referents import Referents
+from medverdict.agents.extraction.referents import Referents, is_relational
 from medverdict.agents.extraction.wording import clause_of, health_words, lower_first, pattern
 from medverdict.text import grammar_words as grammar
 from medverdict.text import verbs
 from medverdict.text import word_classes as classes
-from medverdict.text.tokens import lowered, tokenize
+from medverdict.text.clauses import Clause
+from medverdict.text.tokens import join, lowered, tokenize
 
 _LABELLED = re.compile(r"(?P<label>[^:;.]{1,70}?)(?:: | [-–—] |—)(?P<rest>.+)")
 _INTRODUCES = pattern(
@@ -28,9 +29,15 @@ _NAMES_NO_LIST = pattern(
 
 def is_unfinished(lead: str) -> bool:
     """Whether a lead-in states nothing without its items."""
+    if _INTRODUCES.match(lead):
+        return False
     last = lead.split()[-1].lower()
-    is_verb = classes.verb_lemma(last) and (verbs.verb_prior(last) >= 5 or _ends_with_its_verb(lead))
-    return bool(last in _OPEN_ENDS | _CONDITIONS or is_verb or _FOLLOWING.search(lead))
+    is_verb = classes.verb_lemma(last) and (
+        verbs.verb_prior(last) >= 5 or (verbs.verb_prior(last) > 3 and _ends_with_its_verb(lead))
+    )
+    return bool(
+        last in _OPEN_ENDS | _CONDITIONS or is_verb or _FOLLOWING.search(lead) or _list_as_subject(lead)
+    )
 
 
 def item_statements(lead: str, item: str, referents: Referents) -> list[str]:
@@ -45,7 +52,9 @@ def item_statements(lead: str, item: str, referents: Referents) -> list[str]:
         and (len(found["label"].split()) < 3 or not clause_of(found["label"]))
     ):
         label = found["label"]
-        named = [_joined(lead, label, referents)] if lead and is_unfinished(lead) else []
+        named = (
+            [_joined(lead, label, referents)] if lead and (is_unfinished(lead) or _names_a_list(lead)) else []
+        )
         return [*named, labelled(label, found["rest"], referents)]
     return [_joined(lead, item, referents)]
 
@@ -96,7 +105,8 @@ def row_statements(row: str) -> list[str]:
         else:
             verb = "include" if verbs.is_plural_phrase(lowered(tokenize(header))) else "is"
             name = header if header[1:2].isupper() else header.lower()
-            statements.append(f"The {name} of {lower_first(thing)} {verb} {lower_first(value)}")
+            values = value.split(", ") if verb == "include" and "(" not in value else [value]
+            statements += [f"The {name} of {lower_first(thing)} {verb} {lower_first(one)}" for one in values]
     return statements
 
 
@@ -104,6 +114,11 @@ def _joined(lead: str, item: str, referents: Referents) -> str:
     is_predicate = _opens_with_verb(item)
     stands_alone = not is_predicate and (is_command(item) or _is_sentence(item))
     last = lead.split()[-1].lower() if lead else ""
+    if not (stands_alone or is_predicate) and (clause := _list_as_subject(lead)):
+        verb = classes.agree(
+            clause.words[clause.verb], plural=verbs.is_plural_phrase(lowered(tokenize(item)))
+        )
+        return join([item, *clause.tokens[clause.end : clause.verb], verb, *clause.tokens[clause.verb + 1 :]])
     if last in _CONDITIONS | grammar.MODALS | {"who", "you", "to", "not"} or (
         lead and is_unfinished(lead) and not stands_alone
     ):
@@ -120,7 +135,7 @@ def _joined(lead: str, item: str, referents: Referents) -> str:
             return f"{lead} {_lowered(item) if is_predicate or stands_alone else lower_first(item)}"
     if stands_alone:
         is_setting = (
-            re.match(r"(?:in|for|if|when|during) ", lead, re.I) and not clause_of(lead.partition(" ")[2])
+            re.match(r"(?:in|for|if|when|during|to) ", lead, re.I) and not clause_of(lead.partition(" ")[2])
         ) or lead.lower().startswith("if ")
         return f"{lead}, {_lowered(item)}" if is_setting and "," not in lead else item
     if is_predicate:
@@ -137,6 +152,19 @@ def _joined(lead: str, item: str, referents: Referents) -> str:
     if verbs.is_plural_phrase(lowered(tokenize(lead))):
         return f"{referents.complete(lead)} include {lower_first(item)}"
     return f"{referents.complete(lead)}: {item}"
+
+
+def _names_a_list(lead: str) -> bool:
+    return (
+        is_relational(lead)
+        and not clause_of(lead)
+        and not re.search(r"dos(?:e|age)|benefit|treatment", lead, re.IGNORECASE)
+    )
+
+
+def _list_as_subject(lead: str) -> Clause | None:
+    """The clause of "The following drugs interact with warfarin"."""
+    return clause_of(lead) if re.match(r"(?:the following|these) \w", lead, re.IGNORECASE) else None
 
 
 def _is_sentence(item: str) -> bool:
@@ -163,7 +191,8 @@ def _opens_with_verb(text: str) -> bool:
 
 def _ends_with_its_verb(lead: str) -> bool:
     clause = clause_of(f"{lead} the rest")
-    return clause is not None and clause.complement == len(clause.words) - 2
+    is_noun = re.search(r"\b(?:common|possible|main|other|health|key|potential) \w+s$", lead, re.IGNORECASE)
+    return clause is not None and clause.complement == len(clause.words) - 2 and not is_noun
 
 
 def _lowered(text: str) -> str:

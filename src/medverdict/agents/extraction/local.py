@@ -7,17 +7,25 @@ from typing import NamedTuple
 
 from medverdict.agents.extraction import atoms, frames, lists
 from medverdict.agents.extraction.advice import read_advice
-from medverdict.agents.extraction.chatter import is_boilerplate, promises_something, skip_reason
+from medverdict.agents.extraction.chatter import CLINICIAN, is_boilerplate, promises_something, skip_reason
 from medverdict.agents.extraction.layout import Unit
 from medverdict.agents.extraction.referents import Referents, is_empty_it
-from medverdict.agents.extraction.wording import clause_of, health_words, is_about_health, pattern
+from medverdict.agents.extraction.wording import (
+    clause_of,
+    health_words,
+    is_about_health,
+    pattern,
+    specific_health_words,
+)
 from medverdict.domain.articles import ArticleClass, ClaimType, Prejudgment, SkipReason
 from medverdict.domain.errors import BadInputError
 from medverdict.text.cleaning import calm_case, clean
 from medverdict.text.language import require_english
 from medverdict.text.questions import restate
 from medverdict.text.sentences import split_sentences
+from medverdict.text.terms import STOPWORDS, words
 from medverdict.text.tokens import as_sentence, expand_contractions
+from medverdict.text.word_classes import lemmas
 
 # The judge cannot read a longer statement beside its evidence.
 _LONGEST_SENTENCE = 1200
@@ -87,7 +95,7 @@ class _Reader:
         self._leads: list[tuple[int, str]] = []
         self._asked: str | None = None
         self._rumour: tuple[Reading, Draft, str] | None = None
-        self._in_references = self._doctor_speaks = self._about_one = False
+        self._in_references = self._doctor_speaks = self._doctor_named = self._about_one = False
         self._last_claim = ""
         self._now = Reading(Unit(0, 0, ""))
         for span in split_sentences(f"{brief.context or ''}\n{brief.question or ''}"[-2000:])[-4:]:
@@ -101,7 +109,7 @@ class _Reader:
         if unit.shape == "heading" or _REFERENCES.fullmatch(text):
             self._in_references = bool(_REFERENCES.fullmatch(text))
         if unit.shape == "markup":
-            self._skip("", "boilerplate")
+            self._skip("", "boilerplate" if unit.text else "heading")
         elif len(unit.text) > _LONGEST_SENTENCE:
             self._skip("", "unreadable")
         elif self._is_reference(unit, following) or (not text and "://" in unit.text):
@@ -216,7 +224,9 @@ class _Reader:
         """Frames come off and clauses come apart, until each piece is one statement."""
         if frames.is_denial(text) and self._rumour:
             reading, draft, rumour = self._rumour
-            reading.drafts[reading.drafts.index(draft)] = Draft(as_sentence(frames.denied(rumour)))
+            reading.drafts.remove(draft)
+            for denying in (reading, self._now):
+                denying.drafts.append(Draft(as_sentence(frames.denied(rumour))))
             self._rumour = None
             return
         framed = frames.unframe(text)
@@ -263,12 +273,12 @@ class _Reader:
         self._referents.note_drugs(text)
         self._about_one = reason in ("personal", "reassurance", "referral")
         if self._about_one:
-            self._referents.forget_subjects()
-            self._doctor_speaks = self._doctor_speaks or bool(
-                re.search(r"\b(?:your|the) doctor\b", text, re.I)
-            )
+            self._referents.note_personal(text)
+            self._doctor_named = bool(re.search(CLINICIAN, text)) or self._doctor_named
         elif not reason:
             self._referents.note(text)
+        elif reason == "no_statement" and len(text.split()) < 4:
+            self._referents.note_topic(text)
         main, *asides = atoms.split_asides(text, eagerly=bool(reason))
         if reason:
             self._skip(main, reason)
@@ -284,10 +294,13 @@ class _Reader:
             self._statement(inner)
 
     def _dangling(self, text: str) -> SkipReason | None:
-        """A pronoun that is left after a remark on one person's case stands for something in that case."""
+        """Amid remarks on one person's case, a bare pronoun or a vague statement is about that case too."""
         points_back = re.match(r"(?:it|this|that|he|she)\b", text, re.IGNORECASE) and not is_empty_it(text)
-        is_case = self._about_one or (self._doctor_speaks and not is_about_health(text))
-        return "personal" if points_back and is_case and not promises_something(text) else None
+        names_nothing = not specific_health_words(text) and not re.search(r"\d|(?<=\w )[A-Z]", text)
+        is_case = (points_back and self._about_one) or (
+            self._doctor_speaks and names_nothing and _is_vague(text)
+        )
+        return "personal" if is_case and not promises_something(text) else None
 
     def _reason(self, text: str) -> SkipReason | None:
         reason = skip_reason(text, self._brief.article_class)
@@ -342,10 +355,15 @@ def _normal(text: str) -> str:
     )
 
 
+def _is_vague(text: str) -> bool:
+    is_ordinary = all(lemmas(word) or word in STOPWORDS for word in words(text))
+    return is_ordinary and bool(re.match(r"(?:there|the|this|these|it|you|if)\b", text, re.IGNORECASE))
+
+
 def _is_styled(text: str) -> bool:
     """In capitals or in title case, as headlines are."""
-    words = re.findall(r"\b[^\W\d_]{4,}", text)
-    return len(words) > 1 and all(word[0].isupper() for word in words) and bool(health_words(text))
+    long_words = re.findall(r"\b[^\W\d_]{4,}", text)
+    return len(long_words) > 1 and all(word[0].isupper() for word in long_words) and bool(health_words(text))
 
 
 def _restated(question: str) -> str | None:

@@ -1,14 +1,21 @@
 """Turns what each unit of a text gave into typed claims and skipped text, with their offsets."""
 
+import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from difflib import SequenceMatcher
 
 from medverdict.agents.extraction.kinds import claim_type
 from medverdict.agents.extraction.local import Draft, Reading
+from medverdict.agents.extraction.wording import clause_of
 from medverdict.domain.articles import ExtractedClaim, Place, Skipped, SkipReason
 from medverdict.domain.claims import Decomposition, SubClaim
+from medverdict.text.grammar_words import AUXILIARIES, PERSONAL_PRONOUNS
+from medverdict.text.tokens import expand_contractions
+from medverdict.text.verbs import verb_prior
 
 # From a statement to its classified parts, with the opinions still in the logic.
 Splitter = Callable[[str], Awaitable[Decomposition]]
+_GARBLED = re.compile(r"\b(?:should|can|may|will|would|could) \w+[^e]ed\b")
 _MARKS = {"pmid": "PMID: ", "doi": "doi:"}
 
 
@@ -38,7 +45,8 @@ async def place_claims(
         if len(claims) > before:
             skipped += _parts_skipped(text, place, skips)
         else:
-            skipped.append(_entry(text, place.start, place.end, skips[-1][1] if skips else "no_statement"))
+            reasons = sorted((why for _, why in skips), key=lambda why: why in ("personal", "no_statement"))
+            skipped.append(_entry(text, place.start, place.end, reasons[0] if reasons else "no_statement"))
     return claims, _joined(text, skipped)
 
 
@@ -46,11 +54,26 @@ def leave_out(text: str, claim: ExtractedClaim, reason: SkipReason) -> Skipped:
     return _entry(text, claim.start, claim.end, reason).model_copy(update={"claim": claim.claim})
 
 
+def is_sound(split: Decomposition) -> bool:
+    """False where a split leaves a fragment. Prose is longer and looser than the claims that it is made for."""
+    parts = [part.text.rstrip(".") for part in split.subclaims]
+    return len(parts) < 2 or all(map(_is_whole, parts))
+
+
+def _is_whole(part: str) -> bool:
+    clause = clause_of(part)
+    if clause is None or _GARBLED.search(part):
+        return False
+    is_in_relative = clause.verb > clause.start + 1 and clause.words[clause.verb - 1] in PERSONAL_PRONOUNS
+    is_noun = clause.verb > clause.start + 3 and verb_prior(clause.words[clause.verb]) < 3
+    return not (is_in_relative or (is_noun and clause.words[clause.verb] not in AUXILIARIES))
+
+
 def _atoms(draft: Draft, split: Decomposition) -> list[tuple[str, bool]]:
     """Each with whether it is an opinion. Parts under an OR or a NOT are not asserted, so they stay together."""
     terms = split.logic.get("and") if isinstance(split.logic, dict) else None
     is_list = isinstance(terms, list) and all(isinstance(term, str) for term in terms)
-    if is_list and draft.type != "attribution":
+    if is_list and draft.type != "attribution" and is_sound(split):
         return [(_with_citations(part), part.kind == "non_verifiable") for part in split.subclaims]
     return [(draft.text, all(part.kind == "non_verifiable" for part in split.subclaims))]
 
@@ -63,12 +86,28 @@ def _with_citations(part: SubClaim) -> str:
 
 
 def _parts_skipped(text: str, place: Place, skips: Sequence[tuple[str, SkipReason]]) -> Iterator[Skipped]:
-    """The clauses of a sentence that also gave claims. A reworded clause is listed by its sentence."""
-    spans = {}
-    for words, reason in skips:
-        start = text.find(words, place.start, place.end) if words else -1
-        spans[(start, start + len(words)) if start >= 0 else (place.start, place.end)] = reason
-    return (_entry(text, start, end, reason) for (start, end), reason in spans.items())
+    """The clauses of a sentence that also gave claims."""
+    sentence = text[place.start : place.end]
+    for (start, end), reason in {_find(clause, sentence): reason for clause, reason in skips}.items():
+        yield _entry(text, place.start + start, place.start + end, reason)
+
+
+def _find(clause: str, sentence: str) -> tuple[int, int]:
+    """Where a clause stands, though its contractions were spelled out and its markup is gone."""
+    words = list(re.finditer(r"\w+(?:['’]\w+)?", sentence))
+    spelled = [
+        (at, piece)
+        for at, word in enumerate(words)
+        for piece in expand_contractions(word[0]).lower().replace("’", "'").replace("'m", " am").split()
+    ]
+    matcher = SequenceMatcher(
+        None, [piece for _, piece in spelled], re.findall(r"\w+(?:'\w+)?", clause.lower()), autojunk=False
+    )
+    blocks = [block for block in matcher.get_matching_blocks() if block.size]
+    blocks = [block for block in blocks if block.size > 1] or blocks
+    if not blocks:
+        return 0, len(sentence)
+    return words[spelled[blocks[0].a][0]].start(), words[spelled[blocks[-1].a + blocks[-1].size - 1][0]].end()
 
 
 def _entry(text: str, start: int, end: int, reason: SkipReason) -> Skipped:

@@ -25,13 +25,11 @@ from medverdict.text.topics import is_condition
 _POINTERS = word_set("it they he she this that these those there its their his her i we you your my our such")
 _TREATMENTS = word_set("""
     drug medicine medication pill tablet treatment therapy vaccine shot jab supplement herb remedy compound
-    substance product formula blend extract hormone procedure test device spice
+    substance product formula blend extract hormone procedure test device spice vitamin mineral nutrient
 """)
 _ILLNESSES = word_set("condition disease illness disorder infection syndrome virus")
 _NAMED_THINGS = word_set("company restaurant city state country book film paper organization university")
-_OF_A_TREATMENT = (
-    r"side[ -]effects|adverse (?:effects|events|reactions)|benefits|doses?|dosage|contraindications"
-)
+_OF_A_TREATMENT = r"side[ -]effects|adverse (?:effects|events|reactions)|benefits|doses?|dosage|contraindications|(?<=term )use"
 _OF_AN_ILLNESS = r"symptoms|signs|complications|causes|risk factors|treatments?|treatment options"
 _RELATIONAL = pattern(
     rf"(?:(?!your|my|these|this|their|its|no )[\w-]+ ){{0,4}}?(?:(?P<treatment>{_OF_A_TREATMENT})|{_OF_AN_ILLNESS})"
@@ -44,6 +42,16 @@ _NAME = re.compile(
     r"(?:(?:Dr|Prof|Mrs?|Ms)\.? )?[A-Z][\w'’-]+(?: (?:[A-Z]\.|(?:van|von|de|der) )?(?: ?[A-Z][\w'’-]+)){1,3}"
 )
 _SUPERLATIVE = pattern(r"the (?:\w+est|most|least|best|first|only|answer|main)\b")
+_CAUSING_VERBS = EFFECT_VERBS | word_set("lead allow result prevent cure")
+# Where the name of a treatment is left out: "take it", "too much causes", and "need 600 IU a day".
+_TAKE_IT = re.compile(r"(?:(?<=\b[Tt]aking )|(?<=\b[Tt]ake ))it\b(?! easy)|(?<=^Without )it(?=,)")
+_TOO_MUCH = re.compile(r"^Too (?:much|little)(?= (?:can|may|is|causes|leads)\b)")
+_BARE_AMOUNT = re.compile(
+    r"\b(?:[Tt]ak(?:e|ing)|needs?|exceed|give)(?: [a-z]+){0,2} [\d.,–-]+ ?(?:[mµμ]?g|mcg|IU)(?=$| (?:a|per|daily|every|twice|once|in|at)\b)"
+)
+_VERBS_ON_A_THING = word_set(
+    "contain use need produce absorb treat prevent cause cure avoid prescribe tolerate spread"
+)
 _MOST_WORDS = 12
 
 
@@ -76,7 +84,8 @@ class Referents:
         phrases = [last_noun_phrase(tokens[:end]) for end in _phrase_ends(lowered(tokens))]
         medical = [phrase for phrase in phrases if health_words(join(phrase))]
         for phrase in reversed(medical or [phrase for phrase in phrases[-1:] if _NAME.search(join(phrase))]):
-            if not _RELATIONAL.fullmatch(join(phrase)) and len(phrase) <= 4:
+            is_thing = not (_RELATIONAL.fullmatch(join(phrase)) or classes.is_adjective(phrase[-1].lower()))
+            if is_thing and len(phrase) <= 4:
                 self._note_subject(lower_first(join(phrase)), verbs.is_plural_phrase(lowered(phrase)))
 
     def note(self, statement: str) -> None:
@@ -94,6 +103,8 @@ class Referents:
             subject = named[1]  # After "The fastest bird is the falcon", "it" is the falcon.
         if clause.words[clause.start] == "there":
             self._subjects.clear()
+            if inner := clause_of(statement.partition(" that ")[2], sure=True):
+                self._note_subject(join(inner.subject), inner.plural)
         elif clause.words[clause.start] not in _POINTERS | {"no"} and len(subject.split()) <= _MOST_WORDS:
             self._note_subject(lower_first(subject), clause.plural)
         if called := re.search(
@@ -102,9 +113,11 @@ class Referents:
         ):
             self._illness = called[1]
 
-    def forget_subjects(self) -> None:
-        """After a statement about the reader or the writer, "it" is none of the things before."""
+    def note_personal(self, text: str) -> None:
+        """After a remark on the reader or the writer, "it" is none of the things before."""
         self._subjects.clear()
+        if heard := re.search(r"\b(?:heard|read) (?:about|of) ((?:\S+ ){0,11}\S+)$", text):
+            self._subjects.append(Referent(heard[1], verbs.is_plural_phrase(lowered(tokenize(heard[1])))))
 
     def note_drugs(self, text: str) -> None:
         """Skipped text may name the drug that "take it" then means."""
@@ -123,13 +136,7 @@ class Referents:
     def resolve(self, text: str) -> str:
         if not re.match(rf"This (?:{'|'.join(_ILLNESSES)}) ", text, re.IGNORECASE) or not self._illness:
             text = re.sub(r"\b(?:[Tt]his|[Tt]hese|[Ss]uch an?) ([a-z]+)\b", self._earlier_phrase, text)
-        if self._treatment:
-            text = re.sub(
-                r"(?<=\b[Tt]aking )it\b|(?<=\b[Tt]ake )it\b(?! easy)",
-                lambda _: self._treatment,
-                text,
-                count=1,
-            )
+        text = self._with_treatment(text)
         if not (clause := clause_of(text)):
             return text
         if subject := self._subject_for(clause):
@@ -140,6 +147,10 @@ class Referents:
                 )
             opening = join(clause.tokens[: clause.start])
             text = f"{opening}{', ' * bool(opening)}{subject.text} {join(rest)}"
+        elif (thing := self._latest(False)) and _has_it_as_object(clause):
+            text = join(
+                [*clause.tokens[: clause.complement], thing.text, *clause.tokens[clause.complement + 1 :]]
+            )
         return self.complete(text)
 
     def complete(self, text: str) -> str:
@@ -156,6 +167,18 @@ class Referents:
             return text
         link = "for" if re.search(r"(?:treatments?|options|factors)$", subject) else "of"
         return text.replace(subject, f"{subject} {link} {topic}", 1)
+
+    def _with_treatment(self, text: str) -> str:
+        name = self._treatment
+        if not name or name.lower() in text.lower():
+            return text
+        text = _TOO_MUCH.sub(lambda words: f"{words[0]} {name}", _TAKE_IT.sub(lambda _: name, text, count=1))
+        names_another = name in text or any(map(is_drug, re.findall(r"\w+", text)))
+        return (
+            text
+            if names_another
+            else _BARE_AMOUNT.sub(lambda amount: f"{amount[0]} of {name}", text, count=1)
+        )
 
     def _note_subject(self, text: str, plural: bool) -> None:
         words = lowered(tokenize(text))
@@ -205,11 +228,8 @@ class Referents:
         if words in (["they"], ["these"]):
             return self._latest(True)
         if words in (["this"], ["that"]):
-            return (
-                self.subject
-                if verb in EFFECT_VERBS | {"lead", "allow", "result", "prevent", "cure"}
-                else None
-            )
+            is_reflexive = clause.words[clause.complement : clause.complement + 1] in (["it"], ["them"])
+            return self.subject if verb in _CAUSING_VERBS and not is_reflexive else None
         if len(words) == 1 and (name := self._people.get(tokens[0])) and not health_words(name):
             return Referent(name, False)
         if len(words) == 2 and first in ("the", "this", "these", "our"):
@@ -251,9 +271,19 @@ class Referents:
         return pointer[0]
 
 
+def is_relational(text: str) -> bool:
+    """Whether these words name the side effects, the symptoms or the like of something else."""
+    return bool(_RELATIONAL.match(text))
+
+
 def is_empty_it(text: str) -> bool:
     """The "it" of "it is hard to say" stands for nothing before it."""
     return bool(_EMPTY_IT.match(text))
+
+
+def _has_it_as_object(clause: Clause) -> bool:
+    verb = classes.verb_lemma(clause.words[clause.complement - 1])
+    return not clause.start and verb in _VERBS_ON_A_THING and clause.words[clause.complement :][:1] == ["it"]
 
 
 def _phrase_ends(words: list[str]) -> list[int]:
@@ -266,9 +296,9 @@ def _phrase_ends(words: list[str]) -> list[int]:
 
 
 def _may_be_a_treatment(text: str, head: str) -> bool:
-    is_unknown = not classes.lemmas(head.lower())
+    is_unknown = not classes.lemmas(head.lower()) or is_drug(head)
     return (
         is_unknown
-        or text.lower().startswith("vitamin")
+        or bool(re.fullmatch(r"vitamin \w+", text, re.IGNORECASE))
         or head in word_set("aspirin insulin garlic antibiotics statins exercise")
     )

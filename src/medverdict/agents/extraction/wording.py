@@ -7,6 +7,7 @@ from medverdict.text import grammar_words as grammar
 from medverdict.text import verbs
 from medverdict.text import word_classes as classes
 from medverdict.text.clauses import Clause, opening_length, parse
+from medverdict.text.synonyms import is_known
 from medverdict.text.terms import STOPWORDS, word_set
 from medverdict.text.tokens import join, lowered, mid_sentence, tokenize
 from medverdict.text.topics import forms, is_medical
@@ -19,6 +20,13 @@ _CLINIC_WORDS = word_set("""
 """)
 _DRUG_ENDING = re.compile(
     r"[a-z]{3,}(?:ol|ole|ine|in|pam|lam|ide|one|mab|nib|pril|tan|fen|vir|ium|ate|xen|ram|pem|oid|ant)s?", re.I
+)
+_SURE_DRUG_ENDING = re.compile(
+    r"(?:profen|ophen|amol|azole|\wpril|sartan|olol|azepam|cillin|mycin|cycline|statin|[aiu]mab|formin|farin|pirin|isone|odone|caine|codeine|morphine)s?$",
+    re.IGNORECASE,
+)
+_VAGUE = word_set(
+    "symptom treatment treat test risk safe safety effective healthy medication medicine anxiety prescription"
 )
 DOSE = re.compile(
     r"(?:\d|\b(?:one|two|three|four|five|six|eight|ten|twenty|half a))[ -]?"
@@ -50,11 +58,18 @@ def _is_health_word(word: str) -> bool:
     lower = word.lower()
     if lower in STOPWORDS or forms(word) & _CLINIC_WORDS:
         return False
-    return is_medical(word) or is_drug(word)
+    return is_medical(word) or is_drug(word) or is_known(word)
+
+
+def specific_health_words(text: str) -> list[str]:
+    """Without words such as "symptoms" and "treatment", which name nothing that a study could test."""
+    return [word for word in health_words(text) if not forms(word) & _VAGUE]
 
 
 def is_drug(word: str) -> bool:
-    """By its ending, for a word that is in no dictionary."""
+    """By its ending. A common ending counts only in a word that is in no dictionary."""
+    if _SURE_DRUG_ENDING.search(word):
+        return True
     return not classes.lemmas(word.lower()) and bool(_DRUG_ENDING.fullmatch(word))
 
 
@@ -98,7 +113,11 @@ def lower_first(text: str) -> str:
     is_name = rest[:1].isupper() and first.lower() not in grammar.FUNCTION_WORDS
     if first == "I" or is_name:
         return text
-    return ("a" if first == "A" else mid_sentence([first])[0]) + space + rest
+    return (
+        (first.lower() if first == "A" or _SURE_DRUG_ENDING.search(first) else mid_sentence([first])[0])
+        + space
+        + rest
+    )
 
 
 def last_noun_phrase(tokens: Sequence[str]) -> list[str]:
