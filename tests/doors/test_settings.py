@@ -115,7 +115,10 @@ def test_every_line_of_the_example_env_works(medverdict_home):
 
 def test_all_that_the_product_imports_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    declared = {canonicalize_name(Requirement(text).name) for text in project["dependencies"]}
+    extras = [
+        text for name, texts in project["optional-dependencies"].items() if name != "dev" for text in texts
+    ]
+    declared = {canonicalize_name(Requirement(text).name) for text in project["dependencies"] + extras}
     imported = set()
     for path in [*ROOT.glob("src/**/*.py"), *ROOT.glob("app/**/*.py")]:
         for node in ast.walk(ast.parse(path.read_bytes())):
@@ -132,4 +135,5 @@ def test_every_dependency_has_a_tested_version_in_its_range():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     pins = dict(line.split("==") for line in (ROOT / "constraints.txt").read_text().splitlines()[1:])
     for requirement in map(Requirement, project["dependencies"] + project["optional-dependencies"]["dev"]):
-        assert pins[canonicalize_name(requirement.name)] in requirement.specifier
+        if requirement.name != project["name"]:
+            assert pins[canonicalize_name(requirement.name)] in requirement.specifier

@@ -93,9 +93,9 @@ async def test_long_evidence_is_cut_but_a_claim_never_is(tmp_path):
         await judge.judge([("sugar", "insulin " * 600)])
 
 
-def test_a_two_label_model_is_refused():
-    with pytest.raises(ModelError, match="three-way"):
-        stance_columns({0: "entailment", 1: "not_entailment"}, "two")
+def test_a_model_that_is_no_nli_model_is_refused():
+    with pytest.raises(ModelError, match="POSITIVE, NEGATIVE"):
+        stance_columns({0: "POSITIVE", 1: "NEGATIVE"}, "sentiment")
 
 
 async def test_a_folder_without_a_model_is_named(tmp_path):

@@ -157,4 +157,5 @@ def test_the_whole_year_must_lie_in_the_window():
 
 def test_a_document_left_out_takes_its_copies():
     copies = paper("77", pmid="1", source="library"), paper("pmid:1", pmid="1", source="pubmed")
-    assert outcome(*copies, paper("b"), exclude_documents=["77"]) == (["b"], {})
+    left_out = dict.fromkeys(["77", "pmid:1"], "left out as asked")
+    assert outcome(*copies, paper("b"), exclude_documents=["77"]) == (["b"], left_out)

@@ -16,7 +16,7 @@ from medverdict.domain.results import Result
 from medverdict.reports import render_json
 from medverdict.reports.wording import one_line
 from medverdict.runs.loop import wait_for
-from medverdict_app.cli import common
+from medverdict_app.cli import common, judging
 from medverdict_app.cli.common import err
 from medverdict_app.cli.display import progress_line, show_result
 
@@ -40,6 +40,16 @@ def check(
     published_before: common.BeforeOption = None,
     published_after: common.AfterOption = None,
     stop_after: Annotated[Stage | None, typer.Option(help="End after this stage, with no verdict.")] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Also find the words that decided it.")] = False,
+    mode: judging.ModeOption = None,
+    strategy: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help=f"How a chat judge checks itself: {judging.STRATEGIES}."),
+    ] = None,
+    iterations: judging.IterationsOption = None,
+    no_cache: Annotated[
+        bool, typer.Option("--no-cache", help="Ask the sources and the chat model afresh.")
+    ] = False,
     offline: common.OfflineOption = False,
     config: common.ConfigOption = None,
     as_json: common.JsonOption = False,
@@ -47,10 +57,13 @@ def check(
     """Check one claim, and show the sentences that decide it."""
     from medverdict.runs.evidence import read_evidence
 
-    options = common.read_options(source, published_before, published_after, stop_after=stop_after)
+    options = common.read_options(
+        source, published_before, published_after, stop_after=stop_after, explain=explain, no_cache=no_cache
+    )
     documents = read_evidence(evidence) if evidence else None
     request = parse_request({"claim": claim, "evidence": documents, "options": options})
-    with common.open_checker(config, library, offline) as checker:
+    evaluation = judging.evaluation_settings(mode, strategy, iterations) or None
+    with common.open_checker(config, library, offline, evaluation=evaluation) as checker:
         if err.is_terminal:
             _prepare(checker, request)
         result = _follow(checker.stream(request.claim, request.evidence, options))
@@ -71,7 +84,7 @@ def _prepare(checker: "Checker", request: CheckRequest) -> None:
         wait_for(checker.pipeline.vet(request))
     err.print("Loading the models. They are downloaded on first use.", style="dim")
     with contextlib.suppress(ModelError):  # The run reports it, if it needs that model.
-        wait_for(checker.pipeline.load_models())
+        wait_for(checker.runs.prepare())
 
 
 def _follow(events: Iterable[Event]) -> Result:

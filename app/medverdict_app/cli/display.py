@@ -7,6 +7,7 @@ from rich.text import Text
 
 from medverdict.domain.events import ClaimDecomposed, Event, EvidenceSelected, SearchFinished, SubClaimJudged
 from medverdict.domain.results import Evidence, Result, SubClaimResult
+from medverdict.domain.usage import Usage
 from medverdict.reports import wording
 from medverdict.reports.wording import count, one_line
 from medverdict_app.cli.common import out
@@ -51,6 +52,8 @@ def progress_line(event: Event) -> str | None:
 def _lines(result: Result) -> Iterator[_Line]:
     verdict = result.verdict
     yield 0, _text(result.claim, "bold")
+    if result.translation:
+        yield 0, _text(f"In English: {result.translation}", "bold")
     colour = COLOURS[verdict.label] if verdict else _NO_VERDICT
     details = f" ({wording.verdict_details(verdict)})" if verdict else ""
     yield 0, Text.assemble((wording.headline(result), f"bold {colour}"), details)
@@ -70,13 +73,39 @@ def _lines(result: Result) -> Iterator[_Line]:
     yield 0, Text()
     for fallback in result.provenance.fallbacks:
         yield 0, _text(f"Note: {fallback}", _NO_VERDICT)
-    yield 0, _text(f"Run {result.id}, {result.provenance.seconds:.1f} s", "dim")
+    yield (
+        0,
+        _text(f"Run {result.id}, {result.provenance.seconds:.1f} s{_usage(result.provenance.usage)}", "dim"),
+    )
     yield 0, _text(wording.DISCLAIMER, "dim")
+
+
+def _usage(usage: Usage) -> str:
+    if usage == Usage():
+        return ""
+    cached = f" and {usage.cached_calls} cached" if usage.cached_calls else ""
+    cost = "" if usage.cost is None else f", cost {usage.cost:g}"
+    tokens = count(usage.input_tokens + usage.output_tokens, "token")
+    return f", {count(usage.calls, 'chat call')}{cached}, {tokens}{cost}"
+
+
+def _judging_lines(part: SubClaimResult) -> Iterator[_Line]:
+    for document_id, steps in part.judging.studies.items() if part.judging else ():
+        if len(steps) > 1:
+            labels = ", then ".join(step.label.replace("_", " ") for step in steps)
+            yield 4, _text(f"The chat model on {document_id}: {labels}", "dim")
+    if part.deciding_words is not None:
+        yield 4, _text("Deciding words:" if part.deciding_words else "No single word decides it.")
+    for word in part.deciding_words or ():
+        place = "the claim" if word.evidence_index is None else part.evidence[word.evidence_index].document
+        effect = "flips the judgment" if word.flips else f"lowers its confidence by {word.drop:.2f}"
+        yield 6, Text.assemble(_text(f"“{word.text}”", "bold"), one_line(f" in {place}: masking it {effect}"))
 
 
 def _part_lines(result: Result, part: SubClaimResult) -> Iterator[_Line]:
     yield 0, _text(f"{part.id}  {part.text}", "bold")
     yield 4, _text(wording.part_outcome(part), COLOURS[part.verdict.label] if part.verdict else _NO_VERDICT)
+    yield from _judging_lines(part)
     by_document: dict[str, list[Evidence]] = {}
     for evidence in part.evidence:
         by_document.setdefault(evidence.document, []).append(evidence)

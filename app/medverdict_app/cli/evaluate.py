@@ -12,13 +12,14 @@ import typer
 
 from medverdict.domain.errors import BadInputError
 from medverdict.reports.wording import one_line
-from medverdict_app.cli import common
+from medverdict_app.cli import common, judging
 from medverdict_app.cli.common import err, out
 
 if TYPE_CHECKING:
     from medverdict.evaluation.datasets import Dataset
     from medverdict.evaluation.experiment import Experiment
     from medverdict.evaluation.summary import Table
+    from medverdict.settings import Settings
 
 _NAMES = "scifact, bioasq, healthfc, healthver, pubmedqa or jsonl; decomposition; or compare."
 
@@ -62,13 +63,25 @@ def evaluate(
     export: Annotated[
         Path | None, typer.Option(help="Write the cases as plain JSONL; check nothing.")
     ] = None,
+    mode: judging.ModeOption = None,
+    strategy: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help=f"{judging.STRATEGIES}, or all. Repeat it to compare them."),
+    ] = None,
+    iterations: judging.IterationsOption = None,
+    top_k: Annotated[
+        list[int] | None, typer.Option(min=1, help="For wordr and wordcand. Repeat it to search a grid.")
+    ] = None,
+    threshold: Annotated[
+        list[float] | None, typer.Option(min=0, max=1, help="For wordr and wordcand. Repeatable, likewise.")
+    ] = None,
     live: Annotated[bool, typer.Option("--live", help="Search the online sources too.")] = False,
     library: common.LibraryOption = None,
     offline: common.OfflineOption = False,
     config: common.ConfigOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Score the pipeline on a labelled data set. It runs offline unless --live is given, and resumes."""
+    """Score the pipeline on a labelled data set. It searches online only with --live, and resumes."""
     from medverdict.evaluation.experiment import Experiment
 
     if live and offline:
@@ -82,6 +95,11 @@ def evaluate(
         "--without-nei": without_nei,
         "--export": export,
         "--live": live,
+        "--mode": mode,
+        "--strategy": strategy,
+        "--iterations": iterations,
+        "--top-k": top_k,
+        "--threshold": threshold,
     }
     if name == "compare":
         _refuse(name, for_verdicts | {"--sample": sample, "--without": without, "--out": folder})
@@ -97,15 +115,28 @@ def evaluate(
             return _export(dataset, experiment, export, as_json)
         words = [data.stem if name == "jsonl" else name, dataset.split, dataset.setting]
 
+    from medverdict.evaluation import strategies, summary
     from medverdict.evaluation.folder import refuse_to_destroy
     from medverdict.evaluation.run import Run
-    from medverdict.evaluation.summary import notes_of, tables_of, title_of
 
-    ablation = {"without": sorted(set(without))} if without else None
-    with common.open_checker(config, offline=not live, evaluation=ablation) as checker:
-        settings = checker.settings
-    if live and settings.offline:
-        raise BadInputError("--live cannot be used while the setting `offline` is on.")
+    chosen = judging.evaluation_settings(mode, None, iterations)
+    settings = _settings(
+        config, offline, live, chosen | ({"without": sorted(set(without))} if without else {})
+    )
+    variants = strategies.variants_of(
+        settings, judging.read_strategies(mode, strategy), top_k or [], threshold or []
+    )
+    if (top_k or threshold) and not any(name.startswith("word") for name in variants):
+        raise BadInputError("--top-k and --threshold are for the strategies wordr and wordcand.")
+    if several := len(variants) > 1:
+        if stage != Stage.verdict or baseline:
+            raise BadInputError(
+                "Strategies are compared with one another, so leave out --stage and --baseline."
+            )
+        words += ["strategies"]
+    else:
+        ((variant, settings),) = variants.items()
+        words += [variant] * settings.evaluation.chat_judges + ["api"] * (settings.evaluation.mode == "api")
     words += [stage.value] * (stage != Stage.verdict) + [f"by-{cutoff_year}"] * bool(cutoff_year)
     words += [f"without-{component}" for component in settings.evaluation.without]
     words += ["without-nei"] * without_nei + [f"sample-{sample}-seed-{seed}"] * bool(sample)
@@ -113,17 +144,20 @@ def evaluate(
     folder = folder or Path("eval-results", "-".join(words))
     refuse_to_destroy(folder, data, library)
     with _progress() as on_progress:
-        run = Run(settings, folder, fresh, on_progress)
+        run = Run(settings, folder, fresh, on_progress, library_only=not (live or settings.offline))
         if dataset is None:
             metrics = run.evaluate_decomposition(data, sample, seed)
+        elif several:
+            metrics = strategies.compare_strategies(run, variants, dataset, experiment, library)
         else:
             metrics = run.evaluate(dataset, experiment, library, baseline)
 
     if as_json:
         print(json.dumps(metrics, indent=2))
     else:
-        out.print(one_line(title_of(metrics)), style="bold")
-        _show(tables_of(metrics), notes_of(metrics))
+        shown = strategies if several and dataset else summary
+        out.print(one_line(shown.title_of(metrics)), style="bold")
+        _show(shown.tables_of(metrics), shown.notes_of(metrics))
     err.print(f"Written to {folder}", soft_wrap=True)
     if metrics["failed"]:
         err.print(
@@ -131,6 +165,18 @@ def evaluate(
         )
         raise typer.Exit(common.COULD_NOT_CHECK)
     return None
+
+
+def _settings(config: Path | None, offline: bool, live: bool, evaluation: Mapping[str, Any]) -> "Settings":
+    """Offline, unless --live or a hosted model needs the network."""
+    from medverdict.models.chat.endpoints import uses_hosted_model
+    from medverdict.settings.loading import override
+
+    with common.open_checker(config, offline=offline, evaluation=evaluation or None) as checker:
+        settings = checker.settings
+    if live and settings.offline:
+        raise BadInputError("--live cannot be used while the setting `offline` is on.")
+    return settings if live or uses_hosted_model(settings) else override(settings, offline=True)
 
 
 def _refuse(name: str, options: Mapping[str, object]) -> None:

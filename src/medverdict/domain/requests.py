@@ -76,7 +76,7 @@ class CheckRequest(BaseModel):
     claim: str = Field(
         examples=["Smoking causes lung cancer."], json_schema_extra={"maxLength": MAX_CLAIM_CHARACTERS}
     )
-    """A statement or a yes/no question, in English."""
+    """A statement or a yes/no question: in English, unless a chat model is set."""
     evidence: list[Document] | None = None
     """Where given, it alone is used. A document without an id is named by its place: d1, d2..."""
     options: Options = Options()

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from medverdict.domain.claims import SubClaim
 from medverdict.domain.documents import DocumentInfo
 from medverdict.domain.errors import ErrorInfo
+from medverdict.domain.judging import Judging
 from medverdict.domain.labels import Label as Label
 from medverdict.domain.logic import Logic
 from medverdict.domain.reviews import Review
@@ -108,6 +109,8 @@ class SubClaimResult(SubClaim, BaseModel):
     retrieved: list[str] = []
     # Null unless they were asked for.
     deciding_words: list[DecidingWord] | None = None
+    # Null unless a chat model judged.
+    judging: Judging | None = None
 
 
 class Provenance(BaseModel):

@@ -50,14 +50,15 @@ def check_all(settings: Settings, tasks: Sequence[Task], folder: Path, on_progre
         Checker(settings) as checker,
     ):
         to_check = sum(not output.has(row) for row in rows)
+        concurrency = settings.runs.max_concurrent
         if to_check:
             # A bad library or model is then one error, not one a claim.
             if settings.library:
                 wait_for(checker.pipeline.require_sources(None))
-            wait_for(checker.pipeline.load_models())
+            concurrency = wait_for(checker.runs.prepare())
         on_progress(0, len(rows))
         started = time.perf_counter()
-        wait_for(run_batch(checker.runs, rows, output, settings.runs.max_concurrent, keep))
+        wait_for(run_batch(checker.runs, rows, output, concurrency, keep))
         seconds = time.perf_counter() - started
     in_order = [results[row.place] for row in rows]
     return Checked(in_order, len(rows) - to_check, seconds / to_check if to_check else None)

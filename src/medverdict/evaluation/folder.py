@@ -11,7 +11,7 @@ from medverdict.domain.errors import BadInputError
 from medverdict.evaluation.decomposition import Split, SplitPrediction
 from medverdict.evaluation.predictions import ERROR_KINDS, SCHEMA_VERSION, Prediction
 from medverdict.evaluation.scores import Block
-from medverdict.evaluation.summary import notes_of, tables_of, title_of
+from medverdict.evaluation.summary import Table, notes_of, tables_of, title_of
 from medverdict.reports.wording import one_line
 
 REQUESTS = "requests.jsonl"
@@ -51,12 +51,18 @@ def write_lines(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
 
 def write_summary(folder: Path, metrics: Block, plots: Sequence[str] = ()) -> None:
     write_text(folder / METRICS, json.dumps(metrics, indent=2) + "\n")
-    lines = [f"# {escape(title_of(metrics))}", "", *(f"- {escape(note)}" for note in notes_of(metrics))]
-    for table in tables_of(metrics):
+    page = markdown(title_of(metrics), notes_of(metrics), tables_of(metrics))
+    write_text(
+        folder / SUMMARY, page + "".join(f"\n![{name.removesuffix('.png')}]({name})\n" for name in plots)
+    )
+
+
+def markdown(title: str, notes: Iterable[str], tables: Iterable[Table]) -> str:
+    lines = [f"# {escape(title)}", "", *(f"- {escape(note)}" for note in notes)]
+    for table in tables:
         rows = [table.header, ["---"] * len(table.header), *table.rows]
         lines += ["", f"## {table.title}", "", *(f"| {' | '.join(map(escape, row))} |" for row in rows)]
-    lines += [f"\n![{name.removesuffix('.png')}]({name})" for name in plots]
-    write_text(folder / SUMMARY, "\n".join(lines) + "\n")
+    return "\n".join(lines) + "\n"
 
 
 def write_predictions(folder: Path, predictions: Sequence[Prediction], title: str) -> None:

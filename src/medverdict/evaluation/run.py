@@ -1,6 +1,7 @@
 """A whole evaluation: check the cases, score them, and fill the run's folder."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -10,12 +11,14 @@ from medverdict.domain.documents import Document
 from medverdict.domain.errors import BadInputError
 from medverdict.domain.requests import Options
 from medverdict.domain.results import Result
+from medverdict.domain.usage import Usage
 from medverdict.evaluation import audit, decomposition, folder, scores
 from medverdict.evaluation.checking import Checked, OnProgress, Task, check_all
 from medverdict.evaluation.compare import compare
 from medverdict.evaluation.datasets import Case, Dataset
 from medverdict.evaluation.datasets.cases import LABELS
 from medverdict.evaluation.experiment import Experiment, stratified_sample
+from medverdict.evaluation.judging import describe_judging, fit_threshold
 from medverdict.evaluation.plots import PLOT_FILES, draw_plots
 from medverdict.evaluation.predictions import SCHEMA_VERSION, predict
 from medverdict.evaluation.readings import ranked_documents
@@ -32,6 +35,8 @@ class Run:
     # Check every claim again, even if the folder has its result.
     fresh: bool = False
     on_progress: OnProgress = lambda done, total: None
+    # Search no online source, although the settings are not offline: a model is hosted.
+    library_only: bool = False
 
     def evaluate(
         self,
@@ -48,7 +53,7 @@ class Run:
         searched = sum(case.evidence is None for case in cases)
         settings = self._searching(dataset, searched, library)
         checked = self._check(
-            settings, [Task(c.id, c.claim, c.evidence, experiment.options(c)) for c in cases]
+            settings, [Task(c.id, c.claim, c.evidence, self._options(experiment, c)) for c in cases]
         )
 
         foreign = bool(searched and library) and _has_other_ids(dataset, checked.results)
@@ -67,6 +72,10 @@ class Run:
             | {"foreign_ids": foreign},
             **scores.score(predictions, experiment.stage, labels),
         }
+        metrics |= _chat_use(checked.results)
+        if experiment.stage == "verdict" and (judging := describe_judging(checked.results)):
+            gold = [case.label for case in cases]
+            metrics |= {"judging": judging, "threshold": fit_threshold(checked.results, gold, labels)}
         if searched and experiment.stage != "abstention":
             metrics["retrieval"] = scores.score_retrieval(predictions)
         title = title_of(metrics)
@@ -79,7 +88,7 @@ class Run:
     def evaluate_decomposition(self, path: Path, sample: int | None = None, seed: int = 0) -> Block:
         cases, bad_rows = decomposition.load_cases(path)
         cases = stratified_sample(cases, sample, seed, lambda case: case.kind)
-        settings = override(self.settings, offline=True)
+        settings = self.settings if self.library_only else override(self.settings, offline=True)
         options = Options(stop_after="decomposition")
         checked = self._check(settings, [Task(case.id, case.claim, None, options) for case in cases])
         predictions = list(map(decomposition.predict, cases, checked.results))
@@ -89,10 +98,15 @@ class Run:
             | _conditions(settings, checked),
             "data": {"bad_rows": bad_rows},
             **decomposition.score(predictions),
+            **_chat_use(checked.results),
         }
         folder.write_splits(self.out, predictions, title_of(metrics))
         folder.write_summary(self.out, metrics)
         return metrics
+
+    def _options(self, experiment: Experiment, case: Case) -> Options:
+        options, restricted = experiment.options(case), self.library_only and case.evidence is None
+        return options.model_copy(update={"sources": ["library"]}) if restricted else options
 
     def _searching(self, dataset: Dataset, searched: int, library: Path | None) -> Settings:
         if not searched:
@@ -100,7 +114,7 @@ class Run:
         if library is None and dataset.corpus:
             library = _corpus_file(dataset.name, dataset.corpus, self.settings.home)
         settings = override(self.settings, library=library)
-        if settings.library is None and settings.offline:
+        if settings.library is None and (settings.offline or self.library_only):
             raise BadInputError(
                 f"{searched} of the claims have no evidence, and there is nothing to search. "
                 "Give --library PATH, or --live for the online sources."
@@ -148,6 +162,7 @@ def _conditions(settings: Settings, checked: Checked) -> Block:
     return {
         "settings_hash": settings.settings_hash,
         "without": list(settings.evaluation.without),
+        "strategy": settings.evaluation.refinement.strategy if settings.evaluation.chat_judges else None,
         "library": settings.library.name if settings.library else None,
         "offline": settings.offline,
         "version": ran[0].version if ran else None,
@@ -156,6 +171,13 @@ def _conditions(settings: Settings, checked: Checked) -> Block:
         "seconds_per_claim": checked.seconds_per_claim,
         "mean_latency_seconds": fmean(provenance.seconds for provenance in ran) if ran else None,
     }
+
+
+def _chat_use(results: Sequence[Result]) -> Block:
+    usage = sum((result.provenance.usage for result in results), Usage())
+    roles = [{note.partition(":")[0] for note in result.provenance.fallbacks} for result in results]
+    fallbacks = dict(sorted(Counter(role for found in roles for role in found).items()))
+    return {"usage": usage.model_dump(), "fallbacks": fallbacks} if usage != Usage() or fallbacks else {}
 
 
 def _audit(dataset: Dataset, cases: Sequence[Case], experiment: Experiment, *, corpus: bool) -> Block:

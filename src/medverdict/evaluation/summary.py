@@ -45,6 +45,7 @@ def title_of(metrics: Block) -> str:
     words = [run["dataset"], f"split {run['split']}", f"setting {run['setting']}"] if "split" in run else []
     words += [run["stage"]] if run["stage"] != "verdict" else []
     words += [f"without {', '.join(run['without'])}"] if run["without"] else []
+    words += [f"strategy {run['strategy']}"] if run.get("strategy") else []
     words += [f"published by {run['cutoff_year']}"] if run.get("cutoff_year") else []
     words += [f"sample with seed {run['seed']}"] if run["sample"] else []
     return ", ".join([*words, f"{metrics['claims']} claims"])
@@ -74,9 +75,29 @@ def notes_of(metrics: Block) -> list[str]:
         )
     if data.get("foreign_ids"):
         notes.append("The library's ids are not the data set's, so nothing is scored by document.")
+    notes += _chat_notes(metrics)
     if both := metrics.get("comparison"):
         notes += comparison_notes(both)
     return notes
+
+
+def _chat_notes(metrics: Block) -> Iterator[str]:
+    if usage := metrics.get("usage"):
+        cost = "" if usage["cost"] is None else f", cost {usage['cost']:g}"
+        yield (
+            f"Chat model: {usage['calls']} calls and {usage['cached_calls']} from the cache, "
+            f"{usage['input_tokens']} tokens in and {usage['output_tokens']} out{cost}."
+        )
+    if fell := metrics.get("fallbacks"):
+        counts = ", ".join(f"{role} {count}" for role, count in fell.items())
+        yield f"Claims with a fallback, by role: {counts}."
+    if (judging := metrics.get("judging")) and judging["revised"]:
+        yield "Of {judgments} judgments, {revised} were revised and {changed} changed.".format(**judging)
+    if fit := metrics.get("threshold"):
+        yield (
+            f"evaluation.min_log_probability = {fit['min_log_probability']:g} fits these claims best: "
+            f"macro-F1 {fit['macro_f1']:.3f}, against {fit['macro_f1_without']:.3f} with no threshold."
+        )
 
 
 def comparison_notes(both: Block) -> list[str]:
@@ -110,7 +131,7 @@ def tables_of(metrics: Block) -> Iterator[Table]:
             "SciFact's official scores",
             ("Level", "Precision", "Recall", "F1", "95% interval"),
             [
-                (_name(name), _number(level["precision"]), _number(level["recall"]), *_cells(level["f1"]))
+                (_name(name), number(level["precision"]), number(level["recall"]), *_cells(level["f1"]))
                 for name, level in found.items()
             ],
         )
@@ -134,10 +155,10 @@ def comparison_tables(both: Block) -> Iterator[Table]:
         [
             (
                 _name(name),
-                _number(found["baseline"]),
-                _number(found["candidate"]),
+                number(found["baseline"]),
+                number(found["candidate"]),
                 *_cells(found["difference"], sign="+"),
-                _number(found["p_value"]),
+                number(found["p_value"]),
             )
             for name, found in both["differences"].items()
         ],
@@ -153,10 +174,10 @@ def _verdict_tables(metrics: Block) -> Iterator[Table]:
     guess = verdicts["majority_baseline"]
     rows = [_estimate(name, verdicts[name]) for name in _HEADLINES]
     if confidence := metrics["confidence"]:
-        rows.append(("Calibration error (10 bins)", _number(confidence["calibration_error"]), ""))
+        rows.append(("Calibration error (10 bins)", number(confidence["calibration_error"]), ""))
         rows.append(_estimate("confident_half_accuracy", confidence["confident_half_accuracy"]))
-    rows.append((f"Always {_name(guess['label'])}: macro-F1", _number(guess["macro_f1"]), ""))
-    rows.append((f"Always {_name(guess['label'])}: accuracy", _number(guess["accuracy"]), ""))
+    rows.append((f"Always {_name(guess['label'])}: macro-F1", number(guess["macro_f1"]), ""))
+    rows.append((f"Always {_name(guess['label'])}: accuracy", number(guess["accuracy"]), ""))
     for subset, found in metrics["subsets"].items():
         for name, wording in (("macro_f1", "macro-F1"), ("accuracy", "accuracy")):
             rows.append((f"The {found['claims']} {subset} claims: {wording}", *_cells(found[name])))
@@ -167,7 +188,7 @@ def _verdict_tables(metrics: Block) -> Iterator[Table]:
         "Confusion matrix: labels down, verdicts across",
         ("Label", *map(_name, columns), "F1"),
         [
-            (_name(label), *(str(row[name]) for name in columns), _number(verdicts["labels"][label]["f1"]))
+            (_name(label), *(str(row[name]) for name in columns), number(verdicts["labels"][label]["f1"]))
             for label, row in verdicts["confusion"].items()
         ],
     )
@@ -177,14 +198,14 @@ def _name(key: str) -> str:
     return _NAMES.get(key) or key.replace("_", " ").capitalize()
 
 
-def _number(value: float, sign: str = "") -> str:
+def number(value: float, sign: str = "") -> str:
     return f"{value:{sign}.3f}"
 
 
 def _cells(found: Mapping[str, float] | None, sign: str = "") -> tuple[str, str]:
     if found is None:
         return "none", ""
-    return _number(found["value"], sign), f"{_number(found['low'], sign)} to {_number(found['high'], sign)}"
+    return number(found["value"], sign), f"{number(found['low'], sign)} to {number(found['high'], sign)}"
 
 
 def _estimate(key: str, found: Mapping[str, float] | None) -> tuple[str, str, str]:

@@ -10,8 +10,10 @@ from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Send
 
+from medverdict.agents.aggregation.explainer import reword
 from medverdict.agents.aggregation.verdict import Outcome, aggregate_parts
 from medverdict.agents.decomposition import build_decomposition_graph, keep_whole
+from medverdict.agents.decomposition.translator import into_english
 from medverdict.domain.claims import Decomposition
 from medverdict.domain.documents import DocumentInfo
 from medverdict.domain.errors import BadInputError, ModelError
@@ -27,7 +29,9 @@ from medverdict.telemetry import emit, keeping, log_node
 
 class ClaimState(TypedDict, total=False):
     request: CheckRequest
+    # In English, once it is translated.
     claim: str
+    translation: str | None
     decomposition: Decomposition
     # Merged by id, so that a branch that runs twice still counts once.
     results: Annotated[dict[str, SubClaimResult], or_]
@@ -36,6 +40,14 @@ class ClaimState(TypedDict, total=False):
 
 
 def build_claim_graph(parts: Parts, sources: Sequence[Source]) -> CompiledStateGraph[ClaimState]:
+    translator, explainer = parts.chat("decomposer"), parts.chat("explainer")
+
+    @log_node("decomposition")
+    async def translate(state: ClaimState) -> ClaimState:
+        assert translator
+        english = await into_english(state["claim"], translator)
+        return {"claim": english or state["claim"], "translation": english}
+
     @log_node("decomposition")
     async def take_whole(state: ClaimState) -> ClaimState:
         return {"decomposition": keep_whole(state["claim"])}
@@ -62,25 +74,45 @@ def build_claim_graph(parts: Parts, sources: Sequence[Source]) -> CompiledStateG
         else:
             outcome = aggregate_parts(logic, results)
         documents = dict(sorted(state.get("documents", {}).items()))
-        claim = state["claim"]
-        return {
-            "result": Result(
-                id="", claim=claim, logic=logic, subclaims=results, documents=documents, **outcome._asdict()
-            )
-        }
+        result = Result(
+            id="",
+            claim=state["request"].claim,
+            translation=state.get("translation"),
+            logic=logic,
+            subclaims=results,
+            documents=documents,
+            **outcome._asdict(),
+        )
+        return {"result": result}
+
+    @log_node("aggregation")
+    async def word_explanation(state: ClaimState) -> ClaimState:
+        result = state["result"]
+        if not explainer or not result.verdict or not any(part.evidence for part in result.subclaims):
+            return {}
+        wording = await reword(state["claim"], result.verdict, result.subclaims, explainer, parts.judge)
+        verdict = result.verdict.model_copy(update={"explanation": wording})
+        return {"result": result.model_copy(update={"verdict": verdict})}
+
+    async def at_start(state: ClaimState) -> str:
+        # Parts that come with the request are taken as they are.
+        return "announce_parts" if "decomposition" in state else first_step
 
     splits = "decomposition" not in parts.settings.evaluation.without
     graph = StateGraph(ClaimState)
-    graph.add_node("decomposition", build_decomposition_graph(parts.judge) if splits else take_whole)
+    splitting = build_decomposition_graph(parts.judge, parts.chat("decomposer"), parts.chat("classifier"))
+    graph.add_node("decomposition", splitting if splits else take_whole)
     graph.add_node(announce_parts)
     graph.add_node("check_subclaim", build_subclaim_node(parts, sources), input_schema=Branch)
     graph.add_node(aggregate)
-    # Parts that come with the request are taken as they are.
-    graph.add_conditional_edges(
-        START,
-        lambda state: "announce_parts" if "decomposition" in state else "decomposition",
-        ["announce_parts", "decomposition"],
-    )
+    first_step = "translate" if translator else "decomposition"
+    if translator:
+        graph.add_node(translate)
+        graph.add_edge("translate", "decomposition")
+    if explainer:
+        graph.add_node(word_explanation)
+        graph.add_edge("aggregate", "word_explanation")
+    graph.add_conditional_edges(START, at_start, ["announce_parts", first_step])
     graph.add_edge("decomposition", "announce_parts")
     graph.add_conditional_edges("announce_parts", fan_out, ["check_subclaim", "aggregate"])
     graph.add_edge("check_subclaim", "aggregate")

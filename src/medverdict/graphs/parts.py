@@ -12,6 +12,7 @@ from medverdict.models.chat.factory import ChatModels
 from medverdict.models.chat.ledger import Ledger
 from medverdict.models.cross_encoders import CrossEncoderScorer, NliJudge
 from medverdict.models.embedders import make_embedder
+from medverdict.models.hosted import NOT_OFFLINE, HostedJudge
 from medverdict.models.protocols import Embedder, Judge, Scorer
 from medverdict.models.runtime import ModelSpec
 from medverdict.settings.llm import Role
@@ -43,7 +44,10 @@ class Parts:
         self.embedder: Embedder = make_embedder(specs["embedder"])
         self.reranker: Scorer = CrossEncoderScorer(specs["reranker"])
         self.selector: Scorer = CrossEncoderScorer(specs["selector"])
-        self.judge: Judge = NliJudge(specs["judge"])
+        self._hosted = HostedJudge(settings) if settings.evaluation.mode == "api" else None
+        self.judge: Judge = self._hosted or NliJudge(specs["judge"])
+        if self._hosted:
+            self.model_names["judge"] = f"{judge} (hosted)"
         self._chats = ChatModels(settings, self.extensions.chat_model)
         self._open: OpenSources | None = None
 
@@ -57,7 +61,7 @@ class Parts:
 
     def new_ledger(self, options: Options) -> Ledger:
         notes = {
-            f"The chat model {name} is not on this machine, so it was not used offline."
+            f"offline: The chat model {name} is not on this machine, so it was not used."
             for name in self._chats.withheld.values()
         }
         return Ledger(options.no_cache, notes=notes)
@@ -65,9 +69,8 @@ class Parts:
     def vet(self, claim: str | None = None) -> None:
         """Raises `BadInputError` where nobody could judge, or read this claim."""
         evaluation = self.settings.evaluation
-        if evaluation.mode == "api" and self.settings.offline:
-            message = "The mode `api` sends text to Hugging Face, so it cannot be used offline."
-            raise BadInputError(message, code="bad_setting")
+        if self._hosted and self.settings.offline:
+            raise BadInputError(NOT_OFFLINE, code="bad_setting")
         if evaluation.chat_judges and not self.chat("judge"):
             asker = (
                 "mode `llm`" if evaluation.mode == "llm" else f"strategy `{evaluation.refinement.strategy}`"
@@ -100,12 +103,15 @@ class Parts:
         return found
 
     async def load_models(self) -> None:
+        self.vet()
         for error in (await self.check_models()).values():
             if error:
                 raise ModelError(error.message, code=error.code)
 
     async def aclose(self) -> None:
         await self._chats.aclose()
+        if self._hosted:
+            await self._hosted.aclose()
         if self._open is not None:
             opened, self._open = self._open, None
             await opened.aclose()

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from medverdict.domain.errors import ModelError
-from medverdict.models.labels import stance_columns
-from medverdict.models.protocols import Entailment
+from medverdict.models.labels import entailment_column, stance_columns
+from medverdict.models.protocols import Entailment, Vectors
 from medverdict.models.runtime import ModelSpec, run_model
+from medverdict.models.two_labels import from_both_sides
+from medverdict.text.negation import negate
 
 if TYPE_CHECKING:
     from medverdict.models.loading import Encoder
@@ -33,15 +35,23 @@ class NliJudge:
         return await run_model(self.spec, _load_classifier, lambda encoder: self._judge(encoder, pairs))
 
     def _judge(self, encoder: "Encoder", pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
-        columns = stance_columns(encoder.model.config.id2label, self.spec.name)
+        labels = encoder.model.config.id2label
+        if (column := entailment_column(labels)) is not None:
+            negated = [(evidence, negate(claim)) for evidence, claim in pairs]
+            entailed = self._chances(encoder, [*pairs, *negated])[:, column].tolist()
+            return list(map(from_both_sides, entailed[: len(pairs)], entailed[len(pairs) :]))
+        columns = stance_columns(labels, self.spec.name)
+        return [
+            Entailment(**{stance: float(row[column]) for stance, column in columns.items()})
+            for row in self._chances(encoder, pairs)
+        ]
+
+    def _chances(self, encoder: "Encoder", pairs: Sequence[tuple[str, str]]) -> Vectors:
         evidence, claims = zip(*pairs, strict=True)
         if max(map(encoder.count_tokens, set(claims))) > encoder.max_tokens - _LEAST_EVIDENCE_TOKENS:
             raise ModelError("This statement is too long for the judge. Split it.", code="claim_too_long")
         # The evidence may be cut, never the claim.
-        rows = encoder.run(evidence, claims, lambda output: output.logits.softmax(-1), "only_first")
-        return [
-            Entailment(**{stance: float(row[column]) for stance, column in columns.items()}) for row in rows
-        ]
+        return encoder.run(evidence, claims, lambda output: output.logits.softmax(-1), "only_first")
 
 
 class CrossEncoderScorer:

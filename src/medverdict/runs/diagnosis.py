@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from medverdict.domain.errors import MedVerdictError, describe_error
+from medverdict.domain.requests import Options
+from medverdict.net.cache import fresh_replies
 from medverdict.runs.loop import wait_for
 from medverdict.runs.manager import Runs
 from medverdict.runs.pipeline import ClaimPipeline
 from medverdict.settings import Settings
+from medverdict.settings.llm import ROLES
 from medverdict.sources.base import Query, Source
 
 _PROBE = Query(text="insulin", concepts=(("insulin",),), limit=1)
@@ -29,8 +32,39 @@ def diagnose(settings: Settings, runs: Runs, pipeline: ClaimPipeline) -> Iterato
     except MedVerdictError as error:
         yield Diagnosis("store", "failed", str(error))
     yield from _sources(settings)
-    for role, name, problem in wait_for(pipeline.check_models()):
-        yield Diagnosis(f"model {role}", "failed" if problem else "ok", problem.message if problem else name)
+    yield from wait_for(_models(pipeline))
+    yield from wait_for(_chat_models(settings, pipeline))
+
+
+async def _models(pipeline: ClaimPipeline) -> list[Diagnosis]:
+    with fresh_replies():
+        return [
+            Diagnosis(f"model {role}", "failed" if problem else "ok", problem.message if problem else name)
+            for role, name, problem in await pipeline.check_models()
+        ]
+
+
+async def _chat_models(settings: Settings, pipeline: ClaimPipeline) -> list[Diagnosis]:
+    from medverdict.models.chat.probe import probe
+
+    try:
+        parts = await pipeline.parts()
+        parts.vet()
+    except MedVerdictError as error:
+        return [Diagnosis("chat model", "failed", str(error))]
+    found = [Diagnosis("chat model", "off", note) for note in parts.new_ledger(Options()).fallbacks]
+    chats = {role: chat for role in ROLES if (chat := parts.chat(role))}
+    for chat in {id(chat): chat for chat in chats.values()}.values():
+        roles = [role for role in chats if chats[role] is chat]
+        try:
+            gives = await probe(chat)
+        except MedVerdictError as error:
+            found.append(Diagnosis("chat model", "failed", str(error)))
+            continue
+        lacking = not gives and "judge" in roles and settings.evaluation.min_log_probability is not None
+        detail = f"{chat.name}, {'with' if gives else 'without'} log-probabilities, for {', '.join(roles)}"
+        found.append(Diagnosis("chat model", "failed" if lacking else "ok", detail))
+    return found or [Diagnosis("chat model", "off", "None is set, so every agent is local.")]
 
 
 def _sources(settings: Settings) -> Iterator[Diagnosis]:

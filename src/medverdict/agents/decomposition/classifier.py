@@ -43,6 +43,12 @@ class Classification(NamedTuple):
     note: str | None = None
 
 
+OPINION = Classification(
+    "non_verifiable", "This is an opinion or a matter of taste, which no study can settle."
+)
+OFF_TOPIC = Classification("out_of_domain", "This is not about health or biology, so it was not checked.")
+
+
 class Classifier(Protocol):
     async def classify(self, statements: Sequence[str]) -> list[Classification]:
         """One for each statement: "X has the prettiest box" is `non_verifiable`, with the reason."""
@@ -65,13 +71,11 @@ def _classify(text: str) -> Classification:
     ):
         return Classification("non_verifiable", "This states nothing to check.")
     if _is_opinion(text):
-        return Classification(
-            "non_verifiable", "This is an opinion or a matter of taste, which no study can settle."
-        )
+        return OPINION
     if _PERSONAL.match(text) and not re.search(r"\b(?:because|after|from|since|that|and|but)\b", text):
         return Classification("non_verifiable", "This is about one person, whom no study describes.")
     if _is_off_topic(text):
-        return Classification("out_of_domain", "This is not about health or biology, so it was not checked.")
+        return OFF_TOPIC
     return Classification("verifiable")
 
 

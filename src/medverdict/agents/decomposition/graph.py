@@ -5,10 +5,13 @@ from typing import TypedDict
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
+from medverdict.agents.decomposition.chat_classifier import ChatClassifier
+from medverdict.agents.decomposition.chat_decomposer import ChatDecomposer
 from medverdict.agents.decomposition.classifier import Classifier, LocalClassifier
 from medverdict.agents.decomposition.decomposer import Decomposer, LocalDecomposer, describe
 from medverdict.domain.claims import Decomposition, SubClaim
 from medverdict.domain.logic import Logic, without
+from medverdict.models.chat.client import Chat
 from medverdict.models.protocols import Judge
 from medverdict.telemetry import log_node
 from medverdict.text.questions import to_statement
@@ -34,9 +37,13 @@ def keep_whole(claim: str) -> Decomposition:
     return Decomposition(subclaims=[describe("s1", to_statement(claim.strip()), [])], logic="s1")
 
 
-def build_decomposition_graph(judge: Judge | None) -> CompiledStateGraph[State, None, Input, Output]:
-    decomposer: Decomposer = LocalDecomposer(judge)
-    classifier: Classifier = LocalClassifier()
+def build_decomposition_graph(
+    judge: Judge | None, splitting: Chat | None = None, classifying: Chat | None = None
+) -> CompiledStateGraph[State, None, Input, Output]:
+    decomposer: Decomposer = (
+        ChatDecomposer(splitting, judge) if splitting and judge else LocalDecomposer(judge)
+    )
+    classifier: Classifier = ChatClassifier(classifying) if classifying else LocalClassifier()
 
     @log_node("decomposition")
     async def decompose(state: State) -> State:

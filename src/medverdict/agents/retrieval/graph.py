@@ -10,6 +10,9 @@ from langgraph.graph.state import CompiledStateGraph
 
 from medverdict.agents.retrieval.ranking import choose_diverse, rank_dense, rank_sparse, titled
 from medverdict.agents.retrieval.search import build_search_graph
+from medverdict.agents.retrieval.search.asking import Answer
+from medverdict.agents.retrieval.search.citations import Lookup
+from medverdict.agents.retrieval.search.planner import Planner
 from medverdict.agents.retrieval.studies import Excluded, merge_studies
 from medverdict.domain.claims import SubClaim
 from medverdict.domain.documents import Document, Passage
@@ -19,9 +22,10 @@ from medverdict.domain.requests import Options
 from medverdict.domain.results import Citation, Search
 from medverdict.models.protocols import Embedder, Scorer
 from medverdict.settings.pipeline import RetrievalSettings
-from medverdict.sources.base import Source
+from medverdict.sources.base import Query, Source
 from medverdict.telemetry import emit, log_node
 from medverdict.text.chunks import chunk_document
+from medverdict.text.records import with_record
 
 
 class RetrievalState(TypedDict, total=False):
@@ -34,10 +38,22 @@ class RetrievalState(TypedDict, total=False):
     excluded: list[Excluded]
     outage: ErrorInfo | None
     passages: list[Passage]
+    # Also read each paper's bibliographic record.
+    records: bool
+    # Of a further round: the earlier rounds' searches, the queries to send, and whether each study that was
+    # read before had a bearing on the claim.
+    answers: list[Answer]
+    lookups: list[Lookup]
+    pending: dict[str, list[Query]]
+    read: dict[str, bool]
 
 
 def build_retrieval_graph(
-    sources: Sequence[Source], embedder: Embedder | None, reranker: Scorer | None, settings: RetrievalSettings
+    sources: Sequence[Source],
+    embedder: Embedder | None,
+    reranker: Scorer | None,
+    settings: RetrievalSettings,
+    planner: Planner | None = None,
 ) -> CompiledStateGraph[RetrievalState]:
     """With no embedder the candidates are BM25's alone; with no reranker they keep their order."""
     hybrid = settings.hybrid
@@ -49,16 +65,25 @@ def build_retrieval_graph(
 
     @log_node("retrieval")
     async def chunk(state: RetrievalState) -> RetrievalState:
+        papers = list(map(with_record, state["documents"])) if state.get("records") else state["documents"]
+        useless = {id_ for id_, bears in state.get("read", {}).items() if not bears} - _always_read(state)
+
         def cut() -> list[Passage]:
             size, overlap = settings.chunking.chunk_size, settings.chunking.overlap
-            return [piece for paper in state["documents"] for piece in chunk_document(paper, size, overlap)]
+            wanted = [paper for paper in papers if paper.id not in useless]
+            return [piece for paper in wanted for piece in chunk_document(paper, size, overlap)]
 
-        return {"passages": await asyncio.to_thread(cut)}
+        passages = await asyncio.to_thread(cut)
+        return {"passages": passages, "documents": papers} if state.get("records") else {"passages": passages}
 
     @log_node("retrieval")
     async def find_candidates(state: RetrievalState) -> RetrievalState:
         claim, documents, searched = state["subclaim"].text, _by_id(state), state.get("given") is None
-        ranked = await asyncio.to_thread(rank_sparse, claim, state["passages"], documents, searched=searched)
+        # What a further round finds may have none of the claim's own words.
+        terms = " ".join(
+            [claim, *(query.text for asked in state.get("pending", {}).values() for query in asked)]
+        )
+        ranked = await asyncio.to_thread(rank_sparse, terms, state["passages"], documents, searched=searched)
         # One long paper must not fill the pool.
         ranked = _at_most(hybrid.max_chunks_per_doc + 1 if len(documents) > 1 else len(ranked), ranked)
         pool = ranked[: settings.max_chunks_per_subclaim]
@@ -66,7 +91,7 @@ def build_retrieval_graph(
         if embedder and len(rest) > hybrid.dense_top_k > 0:
             rest = await rank_dense(claim, rest, documents, embedder)
         candidates += rest[: hybrid.dense_top_k]
-        cited = [passage for passage in ranked if passage.document in _cited(state)]
+        cited = [passage for passage in ranked if passage.document in _always_read(state)]
         return {"passages": candidates + [passage for passage in cited if passage not in candidates]}
 
     @log_node("retrieval")
@@ -82,7 +107,7 @@ def build_retrieval_graph(
 
     @log_node("retrieval")
     async def diversify(state: RetrievalState) -> RetrievalState:
-        passages = choose_diverse(state["passages"], _by_id(state), hybrid, _cited(state))
+        passages = choose_diverse(state["passages"], _by_id(state), hybrid, _always_read(state))
         ids = list(dict.fromkeys(passage.document for passage in passages))
         emit(EvidenceSelected(subclaim_id=state["subclaim"].id, documents=ids, passages=len(passages)))
         # A search's lesser hits are of no interest, but a user must learn which of their own went unread.
@@ -93,7 +118,7 @@ def build_retrieval_graph(
 
     steps: list[Callable[..., Awaitable[Any]]] = [chunk, find_candidates, rerank, diversify]
     graph = StateGraph(RetrievalState)
-    graph.add_node("search", build_search_graph(sources, settings))
+    graph.add_node("search", build_search_graph(sources, settings, planner))
     graph.add_node(take_given)
     graph.add_sequence(steps)
     graph.add_conditional_edges(
@@ -111,8 +136,9 @@ def _by_id(state: RetrievalState) -> dict[str, Document]:
     return {document.id: document for document in state["documents"]}
 
 
-def _cited(state: RetrievalState) -> set[str]:
-    return {citation.document for citation in state.get("cited", []) if citation.document}
+def _always_read(state: RetrievalState) -> set[str]:
+    cited = {citation.document for citation in state.get("cited", []) if citation.document}
+    return cited | {id_ for id_, bears in state.get("read", {}).items() if bears}
 
 
 def _at_most(limit: int, passages: Sequence[Passage]) -> list[Passage]:

@@ -68,7 +68,9 @@ def merge_studies(
     unwanted |= {name for doc in flagged if doc.id.lower() in unwanted for name in identifiers(doc)}
     studies = Studies([], [])
     for versions in _groups(papers, _same_works(papers)):
-        if not any(unwanted & {paper.id.lower(), *identifiers(paper)} for paper in versions):
+        if any(unwanted & {paper.id.lower(), *identifiers(paper)} for paper in versions):
+            studies.excluded.extend(Excluded(paper, "left out as asked") for paper in versions)
+        else:
             _choose_version(versions, options, studies, searched)
     studies.excluded.extend(Excluded(notice, "retraction notice") for notice in notices)
     return studies

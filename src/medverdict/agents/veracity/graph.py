@@ -1,32 +1,43 @@
-"""The veracity subgraph: pick quotes -> judge each study -> check it as a clinician would -> weigh."""
+"""The veracity subgraph: pick quotes -> judge each study -> check it as a clinician would -> weigh.
+
+A chat reader goes before the first step, refinement after the second, and the deciding words come last.
+"""
 
 import asyncio
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import TypedDict
 
-from langgraph.graph import START, StateGraph
+from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
+from medverdict.agents.veracity import sureness
 from medverdict.agents.veracity.calibration import Calibration
 from medverdict.agents.veracity.certainty import rate_certainty
 from medverdict.agents.veracity.checks import find_caveats
 from medverdict.agents.veracity.checks.figures import hypothesis_for
 from medverdict.agents.veracity.checks.guidelines import mark_outdated
+from medverdict.agents.veracity.deciding_words import find_deciding_words
+from medverdict.agents.veracity.evidence import list_evidence
 from medverdict.agents.veracity.explanation import explain
+from medverdict.agents.veracity.masking import NliAssessor, Opinion, firmly
 from medverdict.agents.veracity.quotes import read_studies
+from medverdict.agents.veracity.reader import Notes, read_passages
 from medverdict.agents.veracity.readings import Reading
+from medverdict.agents.veracity.refinement import Refiner, judgment_of
 from medverdict.agents.veracity.strength import strength_of
 from medverdict.agents.veracity.weighing import Weighing, weigh
 from medverdict.agents.veracity.wording import read_wording
 from medverdict.domain.claims import SubClaim
 from medverdict.domain.documents import Document, Passage
-from medverdict.domain.results import Evidence, Finding, Verdict
+from medverdict.domain.judging import Judging, Judgment
+from medverdict.domain.results import DecidingWord, Evidence, Verdict
+from medverdict.models.chat.client import Chat, together
+from medverdict.models.chat.errors import ChatError
+from medverdict.models.chat.ledger import note_fallback
 from medverdict.models.protocols import Entailment, Judge, Scorer
-from medverdict.settings.pipeline import Component
+from medverdict.settings.pipeline import Component, RefinementSettings
 from medverdict.telemetry import log_node
-
-_SURE = Entailment(0.98, 0.01, 0.01)
 
 
 class VeracityState(TypedDict, total=False):
@@ -34,102 +45,170 @@ class VeracityState(TypedDict, total=False):
     documents: list[Document]
     passages: list[Passage]
     given: bool
+    explain: bool
+    notes: Notes
     readings: list[Reading]
+    # Of a chat judge, by document id.
+    opinions: dict[str, Opinion]
+    judgments: dict[str, list[Judgment]]
+    judging: Judging
     verdict: Verdict
     evidence: list[Evidence]
+    deciding_words: list[DecidingWord] | None
 
 
 def build_veracity_graph(
-    selector: Scorer, judge: Judge, calibration: Calibration, without: Collection[Component] = ()
+    selector: Scorer,
+    judge: Judge,
+    calibration: Calibration,
+    without: Collection[Component] = (),
+    *,
+    reader: Chat | None = None,
+    refiner: Refiner | None = None,
+    masking: RefinementSettings | None = None,
 ) -> CompiledStateGraph[VeracityState]:
-    checking = "clinical_checks" not in without
+    """With a `refiner`, its chat model judges in place of `judge`."""
+    nodes = _Nodes(selector, judge, calibration, without, reader, refiner, masking or RefinementSettings())
+    steps = [
+        *([nodes.read_passages] if reader else []),
+        nodes.pick_quotes,
+        nodes.judge_studies,
+        *([nodes.refine] if refiner and refiner.settings.strategy != "direct" else []),
+        nodes.check_studies,
+        nodes.weigh_studies,
+    ]
+    logged = log_node("veracity")
+    graph = StateGraph(VeracityState)
+    graph.add_sequence([logged(step) for step in steps])
+    graph.add_node(logged(nodes.mask_words))
+    graph.add_edge(START, steps[0].__name__)
+    graph.add_conditional_edges("weigh_studies", _after_weighing, ["mask_words", END])
+    return graph.compile()
 
-    @log_node("veracity")
-    async def pick_quotes(state: VeracityState) -> VeracityState:
-        documents = {document.id: document for document in state["documents"]}
-        claim, passages = state["subclaim"].text, state["passages"]
-        return {"readings": await read_studies(claim, passages, documents, selector, given=state["given"])}
 
-    @log_node("veracity")
-    async def judge_studies(state: VeracityState) -> VeracityState:
+async def _after_weighing(state: VeracityState) -> str:
+    return "mask_words" if state.get("explain") else END
+
+
+@dataclass(frozen=True)
+class _Nodes:
+    selector: Scorer
+    judge: Judge
+    calibration: Calibration
+    without: Collection[Component]
+    reader: Chat | None
+    refiner: Refiner | None
+    masking: RefinementSettings
+
+    @property
+    def checking(self) -> bool:
+        return "clinical_checks" not in self.without
+
+    def _judged(self, reading: Reading, entailment: Entailment) -> Reading:
+        reading = replace(reading, entailment=entailment)
+        return replace(reading, strength=strength_of(reading, self.calibration.strength))
+
+    def _weigh(self, readings: Sequence[Reading]) -> Weighing:
+        return weigh(readings, self.calibration, by_design="study_weights" not in self.without)
+
+    async def read_passages(self, state: VeracityState) -> VeracityState:
+        assert self.reader
+        return {"notes": await read_passages(state["subclaim"].text, state["passages"], self.reader)}
+
+    async def pick_quotes(self, state: VeracityState) -> VeracityState:
+        readings = await read_studies(
+            state["subclaim"].text,
+            state["passages"],
+            {document.id: document for document in state["documents"]},
+            self.selector,
+            given=state["given"],
+            nominated=state.get("notes", Notes()).sentences,
+        )
+        return {"readings": readings}
+
+    async def judge_studies(self, state: VeracityState) -> VeracityState:
         wording = read_wording(state["subclaim"])
-
-        def strength(reading: Reading, entailment: Entailment) -> float:
-            return strength_of(replace(reading, entailment=entailment), calibration.strength)
-
         # The judge is the dear model: skip a study that could not count even if the judge were sure of it.
         hopeful = [
-            replace(reading, hypothesis=hypothesis_for(wording, reading) if checking else wording.text)
+            replace(reading, hypothesis=hypothesis_for(wording, reading) if self.checking else wording.text)
             for reading in state["readings"]
-            if strength(reading, _SURE) >= calibration.counts_from
+            if self._judged(reading, firmly("supported")).strength >= self.calibration.counts_from
         ]
-        found = await judge.judge([(reading.premise, reading.hypothesis) for reading in hopeful])
-        judged = zip(hopeful, found, strict=True)
-        return {"readings": [replace(r, entailment=said, strength=strength(r, said)) for r, said in judged]}
+        pairs = [(reading.premise, reading.hypothesis) for reading in hopeful]
+        if not self.refiner:
+            found = zip(hopeful, await self.judge.judge(pairs), strict=True)
+            return {"readings": [self._judged(reading, said) for reading, said in found]}
+        ids = [reading.document.id for reading in hopeful]
+        opinions = dict(zip(ids, await self.refiner.first_opinions(pairs), strict=True))
+        judgments = {id_: [judgment_of(opinion)] for id_, opinion in opinions.items()}
+        return self._as_last_judged(hopeful, judgments) | {"opinions": opinions}
 
-    @log_node("veracity")
-    async def check_studies(state: VeracityState) -> VeracityState:
+    async def refine(self, state: VeracityState) -> VeracityState:
+        assert self.refiner
+        readings, first = state["readings"], state["opinions"]
+        steps = await together(
+            [self.refiner.refine(r.premise, r.hypothesis, first[r.document.id]) for r in readings]
+        )
+        return self._as_last_judged(readings, dict(zip(first, steps, strict=True)))
+
+    def _as_last_judged(self, readings: list[Reading], judgments: dict[str, list[Judgment]]) -> VeracityState:
+        judged = [
+            self._judged(reading, firmly(judgments[reading.document.id][-1].label)) for reading in readings
+        ]
+        return {"readings": judged, "judgments": judgments}
+
+    async def check_studies(self, state: VeracityState) -> VeracityState:
         def check() -> list[Reading]:
             wording = read_wording(state["subclaim"])
             checked = [replace(r, caveats=find_caveats(wording, r)) for r in state["readings"]]
-            return mark_outdated(wording, checked, calibration.counts_from)
+            return mark_outdated(wording, checked, self.calibration.counts_from)
 
-        return {"readings": await asyncio.to_thread(check) if checking else state["readings"]}
+        return {"readings": await asyncio.to_thread(check) if self.checking else state["readings"]}
 
-    @log_node("veracity")
-    async def weigh_studies(state: VeracityState) -> VeracityState:
-        weighing = weigh(state["readings"], calibration, by_design="study_weights" not in without)
-        probabilities = {label: round(p, 4) for label, p in weighing.probabilities(calibration).items()}
+    async def weigh_studies(self, state: VeracityState) -> VeracityState:
+        weighing = self._weigh(state["readings"])
+        chances = weighing.probabilities(self.calibration)
+        found: VeracityState = {}
+        if self.refiner:
+            sure = sureness.log_probability_of(weighing, state["judgments"], self._weigh)
+            strategy, least = self.refiner.settings.strategy, self.refiner.min_log_probability
+            found["judging"] = Judging(
+                strategy=strategy, label=weighing.label, log_probability=sure, studies=state["judgments"]
+            )
+            if sure is not None:
+                chances = sureness.capped(chances, weighing.label, sure)
+                weighing = (
+                    sureness.under_threshold(weighing) if least is not None and sure < least else weighing
+                )
         certainty, certainty_reasons = rate_certainty(weighing)
-        verdict = Verdict(
+        found["verdict"] = Verdict(
             label=weighing.label,
-            confidence=probabilities[weighing.label],
+            confidence=round(chances[weighing.label], 4),
             certainty=certainty,
             certainty_reasons=certainty_reasons,
             reason=weighing.reason,
             explanation=explain(weighing, len({passage.document for passage in state["passages"]})),
-            probabilities=probabilities,
+            probabilities={label: round(chance, 4) for label, chance in chances.items()},
         )
-        return {
-            "verdict": verdict,
-            "evidence": _evidence(state["readings"], weighing, calibration.counts_from),
-        }
+        compared = state.get("notes", Notes()).comparisons
+        found["evidence"] = list_evidence(state["readings"], weighing, self.calibration.counts_from, compared)
+        return found
 
-    graph = StateGraph(VeracityState)
-    graph.add_sequence([pick_quotes, judge_studies, check_studies, weigh_studies])
-    graph.add_edge(START, "pick_quotes")
-    return graph.compile()
-
-
-def _evidence(readings: list[Reading], weighing: Weighing, counts_from: float) -> list[Evidence]:
-    """The deciding side first. A study that took no side is neutral, and is quoted only if on topic."""
-    sided = [*weighing.leading.studies, *weighing.opposing.studies]
-    sided_ids = {reading.document.id for reading in sided}
-    neutral = [
-        reading
-        for reading in readings
-        if reading.document.id not in sided_ids and (reading.on_topic or reading.strength >= counts_from)
-    ]
-    neutral.sort(
-        key=lambda reading: (reading is not weighing.obstacle, -round(reading.best_quote.relevance, 3))
-    )
-    evidence = []
-    for reading in sided + neutral:
-        takes_side = reading.document.id in sided_ids
-        set_aside = reading.has("indirect", "inconclusive")
-        chance = reading.strength if takes_side else 1.0 if set_aside else 1 - reading.strength
-        evidence += [
-            Evidence(
-                document=reading.document.id,
-                section=quote.passage.section,
-                passage=quote.passage.text,
-                start=quote.span.start,
-                end=quote.span.end,
-                quote=quote.span.text,
-                stance=reading.direction if takes_side else "neutral",
-                probability=round(chance, 4),
-                findings=[Finding(kind=caveat.kind, message=caveat.message) for caveat in reading.caveats],
+    async def mask_words(self, state: VeracityState) -> VeracityState:
+        if not (evidence := state["evidence"]):
+            return {"deciding_words": []}
+        reading = next(r for r in state["readings"] if r.document.id == evidence[0].document)
+        assessor = self.refiner.judge if self.refiner else NliAssessor(self.judge)
+        try:
+            words = await find_deciding_words(
+                read_wording(state["subclaim"]),
+                reading,
+                evidence,
+                assessor,
+                self.masking,
+                checking=self.checking,
             )
-            for quote in reading.quotes
-        ]
-    return evidence
+        except ChatError as error:
+            note_fallback("explain", error, "The deciding words were not found.")
+            return {"deciding_words": None}
+        return {"deciding_words": words}

@@ -200,8 +200,9 @@ class Chat:
 
     async def _recall(self, key: str | None) -> Completion | None:
         if self.cache and key and not current_account().ledger.no_cache:
+            kept = await asyncio.to_thread(self.cache.get, key)
             with contextlib.suppress(ValueError):
-                return Completion.model_validate_json(await asyncio.to_thread(self.cache.get, key) or b"")
+                return Completion.model_validate_json(kept or b"")
         return None
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from medverdict.domain.errors import BadInputError
-from medverdict.settings.llm import PRESETS, Choice, Preset, ProviderSettings, is_loopback, preset_of
+from medverdict.settings.llm import PRESETS, ROLES, Choice, Preset, ProviderSettings, is_loopback, preset_of
 from medverdict.settings.schema import Settings
 
 # Ollama's default, and the least that a server is likely to have.
@@ -47,6 +47,13 @@ def endpoint_of(choice: Choice, settings: Settings) -> Endpoint:
         context_tokens=own.context_tokens or usual or DEFAULT_CONTEXT_TOKENS,
         no_thinking=preset.no_thinking,
         settings=own,
+    )
+
+
+def uses_hosted_model(settings: Settings) -> bool:
+    choices = filter(None, map(settings.llm.choice, ROLES))
+    return settings.evaluation.mode == "api" or any(
+        endpoint_of(choice, settings).is_remote for choice in choices
     )
 
 

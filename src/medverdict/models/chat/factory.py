@@ -29,6 +29,8 @@ class ChatModels:
         # The names of those that `offline` forbids.
         self.withheld: dict[Role, str] = {}
         for role in ROLES:
+            if role == "judge" and not settings.evaluation.chat_judges:
+                continue
             kept_local = role in settings.llm.roles and settings.llm.roles[role].provider == LOCAL
             model = given.get(role) if isinstance(given, Mapping) else None if kept_local else given
             if built := self._build(role, model):

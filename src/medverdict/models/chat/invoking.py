@@ -49,7 +49,7 @@ async def invoke(model: Any, messages: Sequence[Message], seconds: float, /, **o
 def _tokens(logprobs: Any) -> list[Token]:
     listed = logprobs.get("content") if isinstance(logprobs, Mapping) else logprobs
     with contextlib.suppress(ValueError, TypeError):
-        return [Token.model_validate(token) for token in listed]
+        return [Token.model_validate(token) for token in listed or ()]
     return []
 
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from medverdict.models.chat.errors import RejectedError
 
 Reply = TypeVar("Reply", bound=BaseModel)
+Option = TypeVar("Option", bound=str)
 
 _END_OF_THINKING = re.compile(r".*</think(?:ing)?>", re.DOTALL)
 _REFUSAL = re.compile(
@@ -83,13 +84,15 @@ def _objects(text: str) -> Iterator[Any]:
         start = text.find("{", end)
 
 
-def chances_of(tokens: Sequence[Token], written: str, options: Sequence[str]) -> dict[str, float] | None:
-    """The chance of each option, at the token where the reply began the one that it wrote.
+def chances_of(
+    tokens: Sequence[Token], written: str, chosen: Option, options: Sequence[Option]
+) -> dict[Option, float] | None:
+    """The chance of each option, at the token where the reply began the pattern `written`.
 
     The options start with different letters. What the model would have spent on other words is left out.
     """
     # The last mention is the answer's: the list may begin with thinking.
-    mentions = list(re.finditer(re.escape(written), "".join(token.token for token in tokens), re.IGNORECASE))
+    mentions = list(re.finditer(written, "".join(token.token for token in tokens), re.IGNORECASE))
     if not mentions:
         return None
     offset = mentions[-1].start()
@@ -97,13 +100,11 @@ def chances_of(tokens: Sequence[Token], written: str, options: Sequence[str]) ->
         if offset < len(token.token):
             break
         offset -= len(token.token)
-    rivals = {rival.token: rival.logprob for rival in token.top_logprobs or []}
-    chosen = next(option for option in options if option[0] == written[0].lower())
     chances = dict.fromkeys(options, 0.0) | {chosen: math.exp(min(0.0, token.logprob))}
-    for text, logprob in rivals.items():
-        start = text.removeprefix(token.token[:offset]).strip(_QUOTES).lower()
+    for rival in token.top_logprobs or []:
+        start = rival.token.removeprefix(token.token[:offset]).strip(_QUOTES).lower()
         for option in options:
-            if start and text != token.token and option.startswith(start):
-                chances[option] += math.exp(min(0.0, logprob))
+            if start and rival.token != token.token and option.startswith(start):
+                chances[option] += math.exp(min(0.0, rival.logprob))
     total = max(1.0, sum(chances.values()))
     return {option: chance / total for option, chance in chances.items()}

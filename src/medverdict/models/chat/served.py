@@ -43,8 +43,10 @@ class _Connections(httpx2.AsyncClient):
                     await asyncio.sleep(_POLL_SECONDS)
                     key = {"Authorization": request.headers["Authorization"]}
                     poll = self.build_request("GET", self._status_url + quote(ticket, safe=""), headers=key)
-                    poll.extensions = request.extensions
+                    poll.extensions = request.extensions  # its time-outs
                     response = await super().send(poll)
+                # The caller reads its own headers back from here.
+                response.request = request
                 return response
         except TimeoutError:
             raise httpx2.ReadTimeout("No whole reply in time.", request=request) from None

@@ -22,9 +22,12 @@ class Answer:
     documents: list[Document] = field(default_factory=list)
     readable: list[str] = field(default_factory=list)
     translation: str = ""
+    # The first name of each concept that was asked for.
+    terms: tuple[str, ...] = ()
 
 
 async def ask(source: Source, query: Query, seconds: float) -> Answer:
+    terms = tuple(concept[0] for concept in query.concepts)
     try:
         hits = await in_time(source, source.search(query), seconds)
         documents = [stamped(document, source) for document in hits.documents]
@@ -36,10 +39,10 @@ async def ask(source: Source, query: Query, seconds: float) -> Answer:
             dropped_terms=hits.dropped_terms,
             cached=hits.cached,
         )
-        return Answer(search, documents, hits.readable, hits.translation)
+        return Answer(search, documents, hits.readable, hits.translation, terms)
     except Exception as error:
-        terms = " AND ".join(concept[0] for concept in query.concepts) or query.text
-        return Answer(Search(source=source.name, query=terms, status="failed", error=failure(error)))
+        asked = " AND ".join(terms) or query.text
+        return Answer(Search(source=source.name, query=asked, status="failed", error=failure(error)))
 
 
 async def in_time(source: Source, call: Awaitable[T], seconds: float) -> T:

@@ -12,6 +12,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from medverdict.agents.retrieval.search.asking import Answer, ask, failure, in_time
 from medverdict.agents.retrieval.search.citations import Lookup, citation, look_up
+from medverdict.agents.retrieval.search.planner import Planner
 from medverdict.agents.retrieval.search.queries import loosening_steps, write_query
 from medverdict.agents.retrieval.search.selector import share_coins
 from medverdict.agents.retrieval.studies import Excluded, identifiers, merge_studies
@@ -30,12 +31,12 @@ _RANK_CONSTANT = 60  # of reciprocal rank fusion
 _FULL_TEXT_SECONDS = 20.0
 
 
-class SearchInput(TypedDict):
+class Subject(TypedDict):
     subclaim: SubClaim
     options: Options
 
 
-class SearchOutput(TypedDict):
+class Findings(TypedDict):
     documents: list[Document]
     searches: list[Search]
     cited: list[Citation]
@@ -43,21 +44,34 @@ class SearchOutput(TypedDict):
     excluded: list[Excluded]
 
 
-class SearchState(SearchInput, SearchOutput):
-    coins: dict[str, int]
-    # By source: the queries to send now, and the looser ones that are held back.
-    pending: dict[str, list[Query]]
-    looser: dict[str, list[Query]]
+class History(TypedDict):
+    """What one round of search hands to the next."""
+
     answers: Annotated[list[Answer], add]
     lookups: list[Lookup]
+
+
+class SearchInput(Subject, History):
+    # By source, the queries to send now. A first round has none, and writes its own.
+    pending: dict[str, list[Query]]
+
+
+class SearchOutput(Findings, History):
+    pass
+
+
+class SearchState(SearchInput, SearchOutput):
+    coins: dict[str, int]
+    # By source, the queries that are held back.
+    looser: dict[str, list[Query]]
     # Why a full text could not be read, by document id.
     unread: dict[str, str]
 
 
 def build_search_graph(
-    sources: Sequence[Source], settings: SearchSettings
+    sources: Sequence[Source], settings: SearchSettings, planner: Planner | None = None
 ) -> CompiledStateGraph[SearchState, None, SearchInput, SearchOutput]:
-    nodes = _Nodes(sources, settings)
+    nodes = _Nodes(sources, settings, planner or Planner())
     graph = StateGraph(SearchState, input_schema=SearchInput, output_schema=SearchOutput)
     for node in (
         nodes.select_sources,
@@ -69,7 +83,7 @@ def build_search_graph(
         nodes.read_full_texts,
     ):
         graph.add_node(node.__name__, log_node("retrieval")(node), input_schema=SearchState)
-    graph.add_edge(START, "select_sources")
+    graph.add_conditional_edges(START, nodes.at_start, ["select_sources", "search"])
     graph.add_edge("select_sources", "write_queries")
     graph.add_edge("write_queries", "search")
     graph.add_conditional_edges("search", nodes.after_search, ["loosen", "look_up_citations", "merge"])
@@ -81,7 +95,8 @@ def build_search_graph(
 
 
 class _Nodes:
-    def __init__(self, sources: Sequence[Source], settings: SearchSettings) -> None:
+    def __init__(self, sources: Sequence[Source], settings: SearchSettings, planner: Planner) -> None:
+        self._planner = planner
         self._sources = {source.name: source for source in sources}
         self._settings = settings
 
@@ -95,12 +110,20 @@ class _Nodes:
     def _from(self, kind: str, answers: list[Answer]) -> list[Answer]:
         return [answer for answer in answers if self._sources[answer.search.source].kind == kind]
 
+    async def at_start(self, state: SearchState) -> str:
+        return "search" if state.get("pending") else "select_sources"
+
     async def select_sources(self, state: SearchState) -> dict[str, Any]:
-        named = bool(state["options"].sources)
-        return {"coins": share_coins(self._allowed(state), self._query(state), self._settings, named=named)}
+        sources, query, named = self._allowed(state), self._query(state), bool(state["options"].sources)
+        coins = share_coins(sources, query, self._settings, named=named)
+        return {
+            "coins": coins
+            if named
+            else await self._planner.share_coins(sources, query, self._settings, coins)
+        }
 
     async def write_queries(self, state: SearchState) -> dict[str, Any]:
-        query = self._query(state)
+        query = await self._planner.write_query(self._query(state))
         pending, looser = {}, {}
         for name, coins in state["coins"].items():
             if self._sources[name].kind != "literature":
@@ -136,7 +159,9 @@ class _Nodes:
 
     def _can_loosen(self, state: SearchState) -> dict[str, list[Query]]:
         failed = {answer.search.source for answer in state["answers"] if answer.search.status == "failed"}
-        return {name: steps for name, steps in state["looser"].items() if steps and name not in failed}
+        return {
+            name: steps for name, steps in state.get("looser", {}).items() if steps and name not in failed
+        }
 
     async def after_search(self, state: SearchState) -> str:
         # The library and the web return their best hits however poor, so theirs say nothing of the query.
@@ -144,7 +169,7 @@ class _Nodes:
         usable = {doc.id for doc in found if doc.text and "retracted" not in doc.flags}
         if len(usable) < self._settings.min_chunks_per_subclaim and self._can_loosen(state):
             return "loosen"
-        return "look_up_citations" if state["subclaim"].citations else "merge"
+        return "look_up_citations" if state["subclaim"].citations and not state.get("lookups") else "merge"
 
     async def loosen(self, state: SearchState) -> dict[str, Any]:
         looser = self._can_loosen(state)
@@ -164,7 +189,7 @@ class _Nodes:
             "lookups": await asyncio.gather(*map(look_up_one, dict.fromkeys(state["subclaim"].citations)))
         }
 
-    async def merge(self, state: SearchState) -> SearchOutput:
+    async def merge(self, state: SearchState) -> Findings:
         answers, lookups = state["answers"], state.get("lookups", [])
         cited = [lookup.document for lookup in lookups if lookup.document]
         studies = await asyncio.to_thread(
