@@ -98,6 +98,14 @@ def test_a_model_that_is_no_nli_model_is_refused():
         stance_columns({0: "POSITIVE", 1: "NEGATIVE"}, "sentiment")
 
 
+async def test_a_model_without_its_tokenizer_does_not_read_every_word_as_unknown(tmp_path):
+    tiny(tmp_path, BertForSequenceClassification, num_labels=1)
+    for path in [*tmp_path.glob("tokenizer*"), *tmp_path.glob("vocab*")]:
+        path.unlink()
+    with pytest.raises(ModelError, match="tokenizer's files are missing"):
+        await CrossEncoderScorer(ModelSpec(str(tmp_path), "cpu")).score("insulin", ["sugar"])
+
+
 async def test_a_folder_without_a_model_is_named(tmp_path):
     with pytest.raises(ModelError, match=tmp_path.name):
         await NliJudge(ModelSpec(str(tmp_path))).judge([("a", "b")])

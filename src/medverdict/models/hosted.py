@@ -18,7 +18,7 @@ from medverdict.text.negation import negate
 NOT_OFFLINE = "The mode `api` sends text to Hugging Face, so it cannot be used offline."
 _REQUESTS_A_SECOND = 10
 # Zero-shot scores only rank the candidates, so evidence that says nothing needs one of its own to win.
-_NEITHER = "There is more to know about this."
+_NEITHER = "This is about medicine."
 
 
 class HostedJudge:

@@ -41,6 +41,14 @@ def from_hub(load: Callable[..., Loaded], spec: ModelSpec, **options: Any) -> Lo
         return load(spec.name, **options)
 
 
+def _load_tokenizer(name: str, **options: Any) -> Any:
+    tokenizer = AutoTokenizer.from_pretrained(name, **options)
+    # With only the model's config on disk, transformers makes one that reads every word as unknown.
+    if len(tokenizer) < 2 * len(tokenizer.all_special_ids):
+        raise OSError("its tokenizer's files are missing")
+    return tokenizer
+
+
 def make_ready(model: Any, device: torch.device) -> None:
     model.eval().requires_grad_(False).to(device)
     trim_relative_positions(model)
@@ -56,7 +64,7 @@ class Encoder:
         self.device = choose_device(spec.device)
         # Some checkpoints default to float16, which a CPU runs several times slower.
         self.model = from_hub(model_class.from_pretrained, spec, dtype=torch.float32)
-        self.tokenizer: Any = from_hub(AutoTokenizer.from_pretrained, spec)
+        self.tokenizer: Any = from_hub(_load_tokenizer, spec)
         if spec.adapter:
             merge_adapter(self.model, spec.adapter)
         make_ready(self.model, self.device)
