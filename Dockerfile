@@ -10,12 +10,13 @@ RUN pip install --constraint constraints.txt --no-deps --index-url https://downl
 COPY pyproject.toml README.md LICENSE ./
 COPY src src
 COPY app app
-RUN pip install --constraint constraints.txt .
+RUN pip install --constraint constraints.txt ".[celery]"
 COPY examples examples
 
 RUN useradd --create-home --uid 10001 medverdict && install -d -o medverdict -g medverdict /data
 USER 10001
 WORKDIR /data
+# On this address, `serve` needs MEDVERDICT_SERVER__API_KEYS or --no-auth.
 ENV MEDVERDICT_HOME=/data/home HF_HOME=/data/models MEDVERDICT_SERVER__HOST=0.0.0.0
 VOLUME /data
 EXPOSE 8000

@@ -95,7 +95,9 @@ def _read_form(items: Sequence[tuple[str, UploadFile | str]], server: ServerSett
             if isinstance(value, str):
                 evidence.append(value)
             else:
-                evidence += read_evidence_stream(value.file, _plain_name(value))
+                evidence += read_evidence_stream(
+                    value.file, _plain_name(value), server.max_evidence_documents + 1
+                )
             require_few_documents(len(evidence), server)
         elif name in fields:
             raise BadInputError(f"The form has `{name[:40]}` twice. Send one, and any others as `evidence`.")

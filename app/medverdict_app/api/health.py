@@ -1,6 +1,7 @@
 """Whether the service is alive and able to work, and its metrics."""
 
 import asyncio
+import gc
 import logging
 
 from fastapi import APIRouter, Request, Response
@@ -37,6 +38,8 @@ class WarmUp:
         while self.obstacle:
             try:
                 await self._checker.pipeline.load_models()
+                # The libraries' objects never go, and each full collection of them would stall every request.
+                gc.freeze()
                 self.obstacle = None
             except Exception as error:
                 self.obstacle = describe_error(error)

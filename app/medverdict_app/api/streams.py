@@ -14,12 +14,20 @@ logger = logging.getLogger(__name__)
 
 # After the runs' own grace, for their last event to be stored and sent.
 FAREWELL_SECONDS = 10
+_ONE_EVENT = {
+    "type": "object",
+    "properties": {
+        "id": {"type": "string"},
+        "event": {"type": "string"},
+        "data": {"type": "string", "contentMediaType": "application/json"},
+    },
+}
 STREAM_SPEC: dict[int | str, dict[str, Any]] = {
     200: {
         "description": "`run.started`, `claim.decomposed`, `search.finished`, `evidence.selected`, "
         "`subclaim.judged`, and last `run.finished`, whose data holds `result`. An article has "
         "`claims.extracted` and `claim.judged`. A run that starts over sends `run.restarted`.",
-        "content": {"text/event-stream": {"schema": {"type": "string"}}},
+        "content": {"text/event-stream": {"schema": _ONE_EVENT}},
     }
 }
 

@@ -1,6 +1,7 @@
 """`medverdict serve`."""
 
 import logging
+import sys
 from typing import Annotated
 
 import typer
@@ -47,4 +48,6 @@ def serve(
                 logger.warning("Whoever can reach this address can start, read and erase runs.")
             if any(len(key.get_secret_value().rpartition(":")[2]) < _SHORT_KEY for key in server.api_keys):
                 logger.warning("An API key has fewer than %d characters, and could be guessed.", _SHORT_KEY)
+            # A request takes the interpreter's lock from the graphs many times, and waits this long for each.
+            sys.setswitchinterval(0.001)
             Server(checker).run([listener])

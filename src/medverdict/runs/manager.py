@@ -40,10 +40,6 @@ class Runs:
     def __init__(
         self, store: RunStore, pipeline: ClaimPipeline, settings: Settings, local: bool = False
     ) -> None:
-        if not isinstance(settings, Settings):  # SHIM
-            from medverdict.settings import load_settings
-
-            settings = load_settings(runs=settings)
         archive = Archive(store)
         self.store = store
         self.store_description = store.description

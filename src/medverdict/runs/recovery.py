@@ -90,7 +90,7 @@ class Recovery:
                 await self.settle_all(restart=True)
                 if hand_out:
                     await hand_out()
-                await self._erase_old()
+                await self.erase_old()
                 complaint = None
             except Exception as error:
                 self._distrust_leases()
@@ -116,7 +116,7 @@ class Recovery:
             logger.warning("%s", error.message, extra={"run_id": record.id, "error": error.code})
         return ended
 
-    async def _erase_old(self) -> None:
+    async def erase_old(self) -> None:
         days = self._limits.retention_days
         if days is None or time.monotonic() < self._next_retention:
             return

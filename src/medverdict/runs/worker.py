@@ -41,7 +41,12 @@ class Worker:
         from celery.worker import WorkController, state
 
         sources = wait_for(self._load())
-        self._broker.celery.task(name=TASK, shared=False)(lambda: wait_for(self._work()))
+
+        def work() -> None:
+            wait_for(self._work())
+
+        self._broker.celery.task(work, name=TASK, shared=False)
+        self._broker.celery.set_default()  # the pool's threads look their task up there
         stop = threading.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: self._ask_to_stop(stop))
