@@ -28,7 +28,7 @@ _GREETING = pattern(r"""
     |(?:(?:best|kind|warm|warmest|with) )?(?:regards|wishes)(?:,? .{0,40})?|(?:yours )?sincerely(?:,? .{0,40})?
     |best|cheers|good ?bye|take care(?: of yourself.{0,30})?|all the best|(?:good|best of) luck.{0,40}
     |stay (?:safe|well|healthy)(?: and \w+)?|(?:get well|feel better) soon|have a \w+ (?:day|week|weekend)
-    |(?:many )?thanks?(?: you)?(?: (?:so|very) much| again)?(?: for .{0,100})?|you are (?:very )?welcome
+    |(?:many )?thanks?(?: you)?(?: so| very| much| again| all){0,3}(?: for .{0,150})?|you are (?:very )?welcome
     |sure|certainly|of course|absolutely|okay|ok|yes|no|congratulations.{0,50}|(?:happy|glad) to help
     |(?:(?:that|this|it) is |what )?(?:an? )?(?:\w+ )?\w+ question
     |(?:I |we )?(?:\w+ )?(?:hope|wish|wishing) (?:this|that|you|it|the)\b.{0,90}

@@ -122,6 +122,11 @@ def reported(text: str) -> Reported | None:
     groups = found.groupdict()
     source = groups["source"] or groups.get("named") or groups["speaker"]
     statement = found["said"]
+    # In "X works and doctors say that Y", what looks like the source has a claim of its own.
+    if " that " in source or any(
+        clause_of(source[: link.start()]) for link in re.finditer(r" and |; ", source)
+    ):
+        return None
     if quoted := re.fullmatch(r"[\"“]([^\"“”]+?)[,.]?[\"”]", statement):
         statement = quoted[1]
     is_named = bool(re.search(r"(?<=\w )[A-Z]|^[A-Z]\w*[A-Z]", source)) or lower_first(source)[0].isupper()

@@ -155,6 +155,8 @@ class _Reader:
             self._skip("", "question")
             self._note_question(text)
             self._leads = [(-1, "")]
+        elif bare.endswith("?"):
+            self._statement(bare.rstrip("?"))
         elif unit.shape == "row" or re.fullmatch(r"[^:;]{1,40}: [^;]+(?:; [^:;]{1,40}: [^;]+)+", bare):
             for statement in lists.row_statements(bare):
                 self._claim(statement)
@@ -163,7 +165,7 @@ class _Reader:
         elif is_heading or text.endswith(":"):
             self._read_lead(bare, leads_a_list)
         else:
-            self._statement(bare.rstrip("?"))
+            self._statement(bare)
             self._leads = (
                 self._leads if unit.depth or len(self._leads) > 1 else self._leads[:1] * unit.continues
             )
@@ -307,11 +309,8 @@ class _Reader:
         if reason not in ("greeting", "boilerplate", "no_statement") and (advice := read_advice(text)):
             return advice[1]
         # In a message from a doctor, "they" is the doctor, unless it does what a drug does.
-        if (
-            self._doctor_speaks
-            and re.match(r"(?:they|their)\b", text, re.IGNORECASE)
-            and not promises_something(text)
-        ):
+        is_doctor = self._doctor_speaks or (self._doctor_named and self._about_one)
+        if is_doctor and re.match(r"(?:they|their)\b", text, re.IGNORECASE) and not promises_something(text):
             return reason or skip_reason(re.sub(r"^\w+", "Your doctor", text), "blog") or "personal"
         if not reason and not clause_of(text) and len(text.split()) < 4 and not re.search(r"\d", text):
             return None if len(health_words(text)) > 1 else "no_statement"

@@ -191,7 +191,8 @@ class Referents:
         self._subjects.append(Referent(text, plural))
         head = verbs.head_noun(words)
         is_plain = (
-            len(words) <= 4
+            words[0] != "too"
+            and len(words) <= 4
             and not grammar.FUNCTION_WORDS.intersection(words[1:])
             and not _RELATIONAL.fullmatch(text)
         )

@@ -19,7 +19,8 @@ _CLINIC_WORDS = word_set("""
     delivery intelligence sequence environment environmental virtual
 """)
 _DRUG_ENDING = re.compile(
-    r"[a-z]{3,}(?:ol|ole|ine|in|pam|lam|ide|one|mab|nib|pril|tan|fen|vir|ium|ate|xen|ram|pem|oid|ant)s?", re.I
+    r"[a-z]{3,}(?:ol|ole|ine|(?<![ae])in|pam|lam|ide|one|mab|nib|pril|tan|fen|vir|ium|ate|xen|ram|pem|oid|ant)s?",
+    re.I,
 )
 _SURE_DRUG_ENDING = re.compile(
     r"(?:profen|ophen|amol|azole|\wpril|sartan|olol|azepam|cillin|mycin|cycline|statin|[aiu]mab|formin|farin|pirin|isone|odone|caine|codeine|morphine)s?$",
@@ -110,6 +111,8 @@ def _after_pronoun(tokens: list[str]) -> Clause | None:
 
 def lower_first(text: str) -> str:
     first, space, rest = text.partition(" ")
+    if first in ("Vitamin", "Type"):
+        return first.lower() + space + rest
     is_name = rest[:1].isupper() and first.lower() not in grammar.FUNCTION_WORDS
     if first == "I" or is_name:
         return text
