@@ -17,7 +17,7 @@ from medverdict.settings import Settings
 
 _OURS = ("medverdict", "medverdict_app", "uvicorn")
 # These say little of use below a warning. An HTTP client's logger is left alone: it shows whole URLs.
-_LIBRARIES = ("celery", "kombu")
+_LIBRARIES = ("asyncio", "celery", "kombu")
 _FACTS = ("kind", "attempt", "status", "seconds", "error")
 _URL_PASSWORD = re.compile(r"(?<=://)([^\s/:@]*):(\S*)@")
 _URL_KEY = re.compile(r"(?i)([?&][\w-]*(?:key|token|password|secret)=)[^&\s\"']+")

@@ -81,7 +81,7 @@ class Access:
     async def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         host, origin = headers.get("host", ""), headers.get("origin")
-        if not self._is_our_host(host):
+        if host and not self._is_our_host(host):  # a load balancer's probe may send none, a browser never
             message = f"This service is not called {host[:80]!r}. If it is, add that to server.allowed_hosts."
             return self._refuse(400, "bad_host", message)
         own = (f"http://{host.lower()}", f"https://{host.lower()}")

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from medverdict.domain.errors import BadInputError
 from medverdict.net.shared_pace import missing_extra, open_redis
 from medverdict.runs.errors import BrokerError
+from medverdict.runs.queues import profile_of
 from medverdict.settings import Settings
 
 if TYPE_CHECKING:
@@ -121,6 +122,14 @@ class Broker:
     async def aclose(self) -> None:
         await self._redis.aclose()
         await asyncio.to_thread(self.celery.close)
+
+
+async def describe_workers(settings: Settings) -> str:
+    """For `doctor`. Raises where Redis cannot be used."""
+    async with contextlib.aclosing(Broker(settings)) as broker:
+        workers = await broker.workers()
+    alike = sum(profile_of(settings) in worker.queues for worker in workers)
+    return f"Redis answers. Workers ready: {len(workers)}; with these very settings: {alike}."
 
 
 @contextlib.contextmanager

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from importlib.metadata import version
 
 from medverdict.settings import Settings
 from medverdict.settings.sources import SourceSettings
@@ -18,6 +19,7 @@ def profile_of(settings: Settings) -> str:
         if isinstance(source, SourceSettings) and source.enabled
     ]
     facts = [
+        version("medverdict"),
         settings.settings_hash,
         settings.articles.model_dump_json(),
         str(settings.library and settings.library.resolve()),

@@ -85,7 +85,11 @@ class Recovery:
     async def _keep_watch(self, hand_out: Callable[[], Awaitable[None]] | None) -> None:
         complaint = None
         self._distrust_leases()
+        last_round = _now()
         while True:
+            if _now() - last_round > timedelta(seconds=self._limits.lease / 2):  # the machine has slept
+                self._distrust_leases()
+            last_round = _now()
             try:
                 await self.settle_all(restart=True)
                 if hand_out:
