@@ -34,6 +34,7 @@ SkipReason = Literal[
     "reference",
     "methods",
     "no_statement",
+    "vague",
     # Claims that the user asked to leave out.
     "irrelevant",
     "type_filter",

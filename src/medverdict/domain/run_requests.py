@@ -1,5 +1,6 @@
 """Every kind of request that can become a run."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -183,4 +184,7 @@ def headline(request: RunRequest) -> str:
     """What the history shows of a run."""
     if isinstance(request, CheckRequest):
         return request.claim
-    return request.url or " ".join((request.article or "").lstrip()[:2000].split())[:200]
+    opening = re.sub(
+        r"^#+ +(.+)\s+(?=\S)", r"\1 · ", (request.article or "").lstrip()[:2000], flags=re.MULTILINE
+    )
+    return request.url or " ".join(opening.split())[:200]

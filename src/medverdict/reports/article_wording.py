@@ -19,6 +19,7 @@ SKIP_REASONS: dict[SkipReason, str] = {
     "reference": "reference",
     "methods": "a paper's own methods",
     "no_statement": "states nothing",
+    "vague": "names nothing that a study could test",
     "irrelevant": "not about the question",
     "type_filter": "not of a type that was asked for",
     "merged": "dropped by the merge function",

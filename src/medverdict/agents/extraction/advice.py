@@ -71,7 +71,8 @@ def is_command(text: str) -> bool:
         len(words),
     )
     has_verb = any(
-        verbs.finite_score(words, at) >= (3 if at == 1 and classes.is_third_person(words[at]) else 5)
+        verbs.finite_score(words, at)
+        >= (3 if at == verbs.skip_adverbs(words, 1) and classes.is_third_person(words[at]) else 5)
         for at in range(1, main)
         if not grammar.RELATIVES.intersection(words[:at])
     )
@@ -100,15 +101,16 @@ def _action(text: str) -> tuple[str, bool] | None:
 def _as_statement(condition: str, action: str, against: bool) -> tuple[str, SkipReason | None]:
     first, _, rest = action.partition(" ")
     first = first.lower()
+    is_verb = (
+        first.strip(",") in _COMMANDS or classes.is_gerund(first) or (against and classes.is_base_verb(first))
+    )
     if classes.is_gerund(first):
         # "taking A and avoiding B" becomes "take A and avoid B".
         first = classes.verb_lemma(first) or first
         rest = _SECOND_GERUND.sub(lambda verb: classes.verb_lemma(verb[0]) or verb[0], rest)
     if first == "need":
         statement = f"you {'do not ' * against}need {rest}"
-    elif first in _COMMANDS or (
-        classes.is_base_verb(first) and action[0].islower() and not health_words(first)
-    ):
+    elif is_verb or (classes.is_base_verb(first) and action[0].islower() and not health_words(first)):
         statement = f"it is recommended {'not ' * against}to {first} {rest}".rstrip()
     else:
         statement = f"{lower_first(action)} is {'not ' * against}recommended"

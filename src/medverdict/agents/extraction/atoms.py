@@ -26,7 +26,7 @@ _CONCESSION = pattern(r"(?:although|though|even though|while|whereas|because|sin
 _ANYWHERE = pattern(r"; |(?<=\w): | [–—] |—|, (?:but|yet|however,?) ")
 _LOOSE = pattern(r"""
     , (?:and )?(?:so(?! that| much| far)|as(?! well| long| soon| much| many| if)|since|because|given that|whereas|while|although|though|and
-    |(?:which means|meaning|suggesting|indicating|finding)(?: that)?) | (?:and|but) (?=(?:they|I|we|he|she|your doctor) )""")
+    |(?:which means|meaning|suggesting|indicating|finding)(?: that)?) | (?:and|but) (?=(?:they|I|we|he|she|your doctor|(?:doctors|experts|researchers|scientists) sa(?:y|id)) )""")
 # What follows these is not asserted, so no piece of it may be taken out.
 _UNASSERTED = pattern(r"""
     \b(?:if|unless|whether|myth|no (?:\w+ )?(?:evidence|proof|study|studies|data)|not true|claims? that|believe|doubt\w*|unclear)\b""")
@@ -50,13 +50,16 @@ def split_clauses(text: str) -> list[str]:
         return [text] if is_conditional and not _CONDITIONAL.match(pair[1]) else _sharing_opening(*pair)
     if _CONDITIONAL.match(text):
         return [text]
+    first, _, rest = text.partition(", ")
+    if re.match(r"(?:do not|never) ", first, re.IGNORECASE) and is_command(rest) and not rest.endswith("ing"):
+        return [first, rest]
     # The claim splitter would carry "was" over to the second verb.
     if born := re.fullmatch(r"(.{1,60}?) (was born .+?),? and ((?:\w+ly )?\w+ed .+)", text):
         return [f"{born[1]} {born[2]}", f"{born[1]} {born[3]}"]
     if pair := _split_at(_LOOSE, text):
         return _sharing_opening(*pair)
     boundary = find_boundary(tokenize(text))
-    if not boundary or boundary.joiner[-1] in ("or", ","):
+    if not boundary or boundary.joiner[-1] in ("or", ",") or boundary.joiner == ("while",):
         return [text]
     left, right = join(boundary.left), join(boundary.right)
     return (
@@ -193,7 +196,9 @@ def _ends_a_list(separator: str, left: str, right: str) -> bool:
 def _sharing_opening(left: str, right: str) -> list[str]:
     """The "In mice," of the first clause holds for the second."""
     tokens = tokenize(left)
-    length = opening_length(lowered(tokens))
+    length = opening_length(lowered(tokens)) * (
+        not re.match(r"for (?:years|decades|now)\b", left, re.IGNORECASE)
+    )
     if (
         length
         and tokens[0].lower() in ("in", "among", "for", "at", "during", "after")

@@ -15,7 +15,7 @@ from medverdict.text import grammar_words as grammar
 from medverdict.text import verbs
 from medverdict.text import word_classes as classes
 from medverdict.text.clauses import Clause
-from medverdict.text.terms import word_set
+from medverdict.text.terms import STOPWORDS, word_set, words
 from medverdict.text.topic_words import EFFECT_VERBS
 
 CLINICIAN = (
@@ -61,7 +61,7 @@ _REASSURANCE = pattern(r"""
     |(?:good|positive) (?:sign|news)|valid (?:reason|concern)|sounds (?:\w+ )?(?:difficult|stressful|frustrating|scary|hard|tough)
     |(?:difficult|stressful|frustrating|scary|hard) (?:time|for you|and \w+))""")
 _FILLER = pattern(r"""
-    ^(?:here (?:is|are)\b|below (?:is|are)\b|let us\b|let me\b|let['’]s\b|read on\b|keep reading\b|imagine\b
+    ^(?:here (?:is|are)\b|(?:next \w+,? )?we will (?:look at|discuss|explore|cover)\b|below (?:is|are)\b|let us\b|let me\b|let['’]s\b|read on\b|keep reading\b|imagine\b
     |these are (?:just|only) (?:a few|some)|it depends$|(?:in )?this (?:article|post|guide|review|section|paper),? (?:we|I|will|\w+s)\b(?! that)
     |(?:[^,]{1,40}, )?it (?:is|would be) (?:\w+ )?(?:difficult|hard|impossible|premature) to (?:make any conclusions|say|tell|know|pinpoint|determine|provide|give)
     |(?:more|further) (?:research|stud(?:y|ies)|work) (?:is|are) (?:\w+ )?(?:needed|required|warranted)
@@ -86,6 +86,9 @@ _PROMISING_VERBS = EFFECT_VERBS - word_set("work give make") | word_set(
     "cure prevent treat heal contain lead"
 )
 _HAPPENING = re.compile(r"\b(?:(?:is|are) (?:\w+ ){0,2}?\w+ing|(?:has|have) (?:been|led|caused))\b")
+_TESTABLE = pattern(r"""
+    \d|(?<=\w )(?-i:[A-Z])|\b(?:people|adults|children|women|men|than|(?:good|bad|better|worse) for|\w*safe\w*|harm\w*|\w*healthy
+    |\w*effective|risks?|linked|associated|recommended|should|must|rich in|source of|symptoms?|treat\w+|tests?|medic\w+)\b""")
 _POINTERS = word_set("it this that these those there they he she")
 _HEDGE = pattern(r"""
     ^(?:it (?:is|seems|appears|sounds|looks|does not seem)(?: \w+){0,2}? (?:that|like)|there is a (?:possibility|chance) that
@@ -153,6 +156,20 @@ def skip_reason(text: str, article_class: ArticleClass) -> SkipReason | None:
     ):
         return "referral"
     return "personal" if subject.lower() in _POINTERS and re.search(r"\b(?:my|me|I)\b", text) else None
+
+
+def is_vague(claim: str) -> bool:
+    """Whether it is all everyday words, with no effect, figure, name or group of people that a study could test."""
+    if (
+        specific_health_words(claim)
+        or _TESTABLE.search(claim)
+        or not (clause := clause_of(claim.rstrip("."), sure=True))
+    ):
+        return False
+    found = words(claim)
+    is_ordinary = all(classes.lemmas(word) or word in STOPWORDS for word in found)
+    verbs_used = {classes.verb_lemma(word) for word in clause.words[clause.verb :]}
+    return is_ordinary and not verbs_used & (_PROMISING_VERBS | {"make", "work", "give"})
 
 
 def promises_something(text: str) -> bool:

@@ -22,7 +22,7 @@ _OPENER = pattern(r"""
     |findings|background|interpretation|key point|takeaway|tl;dr|update|remember|reality|verdict):
     |(?-i:[A-Z]{3,}[A-Z ,]*(?:[A-Z][a-z]+\.? \d+ )?)\((?:Reuters|AP|AFP)\) [-–—]|and|but|yet|however|thus|therefore|so(?! (?:far|much|many|long|do|does|is|are|called))) """)
 _LINK_INSIDE = re.compile(
-    r", (?:however|on the other hand|in turn|for (?:example|instance)|in contrast|too),(?= (?:[a-z]+s|are|can|may|do|have) )"
+    r", (?:however|on the other hand|in turn|for (?:example|instance)|(?:in|by) contrast|too),(?= (?:[a-z]+s|are|can|may|do|have) )"
 )
 _REGARDING = pattern(
     r"(?:regarding|as for|with regard to|when it comes to) (?P<topic>.{1,120}?), (?=(?:your|the) doctor |they |I |it |these )"

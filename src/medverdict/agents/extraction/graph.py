@@ -10,6 +10,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
 from medverdict.agents.extraction.chat import ChatExtractor, classify_by_chat
+from medverdict.agents.extraction.chatter import is_vague
 from medverdict.agents.extraction.examples import Example, parse_examples, read_examples
 from medverdict.agents.extraction.kinds import classify_article
 from medverdict.agents.extraction.layout import read_units
@@ -113,11 +114,15 @@ class Extractor:
         options = state["options"]
         room = min(options.max_claims or math.inf, self.settings.max_claims)
         left_out: dict[int, SkipReason] = {}
+        # Word lists can miss a real claim, which a gate or a check against given evidence must not risk.
+        is_lenient = options.domain == "health" and not options.gated and not state["grounded"]
         for at, claim in enumerate(state["claims"]):
             if options.types and claim.type not in options.types:
                 left_out[at] = "type_filter"
             elif options.domain == "health" and await self._is_off_topic(claim, state):
                 left_out[at] = "out_of_domain"
+            elif is_lenient and claim.claim not in state["health_claims"] and is_vague(claim.claim):
+                left_out[at] = "vague"
             elif at - len(left_out) >= room:
                 left_out[at] = "max_claims"
             elif claim.prejudgment:

@@ -2,7 +2,7 @@
 
 import re
 
-from medverdict.agents.extraction.wording import DOSE, is_about_health, pattern
+from medverdict.agents.extraction.wording import DOSE, is_about_health, is_drug, pattern
 from medverdict.domain.articles import ArticleClass, ClaimType, Severity
 
 # A class needs two different cues of its own. A text with none, such as an answer, is read as a blog.
@@ -55,7 +55,8 @@ _TYPE_CUES: dict[ClaimType, re.Pattern[str]] = {
 }
 _SAFETY = pattern(r"""
     \b(?:(?:un)?safe\w*|harm\w*|danger\w*|toxic\w*|poison\w*|side[ -]effects?|adverse|interact\w*|contraindicat\w+|pregnan\w+|breast-?fe\w+
-    |allerg\w+|fatal|lethal|deaths?|addict\w+|cures?|cured|recommended|instead of|replaces?|stop(?:ping)? taking|emergency|vaccin\w+)\b""")
+    |allerg\w+|fatal|lethal|addict\w+|cures? (?:\w+ )?(?:cancer|diabetes|HIV|AIDS)|recommended|instead of|replaces?|stop(?:ping)? taking|emergency
+    |(?:vaccin\w+|drugs?|medic\w+|shots?) (?:\w+ ){0,2}(?:causes?|kills?|increases? the risk))\b""")
 _OPENING_CHARACTERS = 20_000
 
 
@@ -74,6 +75,7 @@ def claim_type(claim: str) -> ClaimType:
 
 def severity(claim: str) -> Severity:
     """Of a false claim: high for a dose or for safety, medium for other health claims."""
-    if DOSE.search(claim) or _SAFETY.search(claim):
+    harms = re.match(r"(\w+) (?:\w+ ){0,3}?(?:causes?|increases? the risk)\b", claim)
+    if DOSE.search(claim) or _SAFETY.search(claim) or (harms and is_drug(harms[1])):
         return "high"
     return "medium" if is_about_health(claim) else "low"

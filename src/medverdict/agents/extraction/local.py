@@ -300,7 +300,7 @@ class _Reader:
         points_back = re.match(r"(?:it|this|that|he|she)\b", text, re.IGNORECASE) and not is_empty_it(text)
         names_nothing = not specific_health_words(text) and not re.search(r"\d|(?<=\w )[A-Z]", text)
         is_case = (points_back and self._about_one) or (
-            self._doctor_speaks and names_nothing and _is_vague(text)
+            self._doctor_speaks and names_nothing and _is_small_talk(text)
         )
         return "personal" if is_case and not promises_something(text) else None
 
@@ -354,7 +354,7 @@ def _normal(text: str) -> str:
     )
 
 
-def _is_vague(text: str) -> bool:
+def _is_small_talk(text: str) -> bool:
     is_ordinary = all(lemmas(word) or word in STOPWORDS for word in words(text))
     return is_ordinary and bool(re.match(r"(?:there|the|this|these|it|you|if)\b", text, re.IGNORECASE))
 

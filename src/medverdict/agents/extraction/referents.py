@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from dataclasses import replace
 from typing import NamedTuple
 
 from medverdict.agents.extraction.wording import (
@@ -16,6 +17,7 @@ from medverdict.text import grammar_words as grammar
 from medverdict.text import verbs
 from medverdict.text import word_classes as classes
 from medverdict.text.clauses import Clause
+from medverdict.text.pronouns import plain_object
 from medverdict.text.questions import restate
 from medverdict.text.terms import word_set
 from medverdict.text.tokens import join, lowered, tokenize
@@ -36,7 +38,7 @@ _RELATIONAL = pattern(
 )
 _EMPTY_IT = pattern(r"""
     it (?:\w+ ){0,2}?(?:is|was|be|been|seems?|appears?|takes?|makes) (?:[\w-]+ ){0,4}?(?:that|whether|if|how)\b
-    |it (?:\w+ )?(?:is|was|be) (?:not )?(?:\w+ly |very |also |still )?(?!likely|unlikely|able|\w+ed\b|known|thought|shown|due|similar|said)
+    |it (?:\w+ )?(?:is|was|be) (?:not |never )?(?:\w+ly |very |also |still |too )?(?!likely|unlikely|able|\w+ed\b|known|thought|shown|due|similar|said)
     \w+ (?:for (?:\w+ ){1,4})?(?:not )?to\b|it (?:\w+ )?takes?\b|it (?:is|was) (?:not )?recommended (?:not )?to\b""")
 _NAME = re.compile(
     r"(?:(?:Dr|Prof|Mrs?|Ms)\.? )?[A-Z][\w'’-]+(?: (?:[A-Z]\.|(?:van|von|de|der) )?(?: ?[A-Z][\w'’-]+)){1,3}"
@@ -97,7 +99,10 @@ class Referents:
                 self._people.setdefault(name.split()[-1], name)
         if not (clause := clause_of(statement)):
             return
-        subject, rest = join(clause.subject).split(", ")[0], join(clause.tokens[clause.complement :])
+        subject, rest = (
+            join(clause.subject).split(", ")[0].removesuffix(" alone"),
+            join(clause.tokens[clause.complement :]),
+        )
         named = re.match(r"(?:currently |now )?((?:the [a-z]+(?: [a-z]+)?$)|[\"“]?[A-Z][^,]*)", rest)
         if _SUPERLATIVE.match(subject) and clause.words[clause.verb] in grammar.BE and named:
             subject = named[1]  # After "The fastest bird is the falcon", "it" is the falcon.
@@ -139,6 +144,11 @@ class Referents:
         text = self._with_treatment(text)
         if not (clause := clause_of(text)):
             return text
+        if clause.plural and (illness := self._last_object_illness()):
+            text = re.sub(r"\bits (\w+)$", lambda owned: f"the {owned[1]} of {illness}", text)
+            clause = clause_of(text) or clause
+        if clause.words[clause.end - 2 : clause.end] in ([",", "it"], [",", "they"]):
+            clause = replace(clause, start=clause.end - 1)
         if subject := self._subject_for(clause):
             rest = clause.tokens[clause.end :]
             if clause.words[clause.start : clause.end] in (["this"], ["that"]):
@@ -167,6 +177,11 @@ class Referents:
             return text
         link = "for" if re.search(r"(?:treatments?|options|factors)$", subject) else "of"
         return text.replace(subject, f"{subject} {link} {topic}", 1)
+
+    def _last_object_illness(self) -> str:
+        clause = clause_of(join(self._statements[-1])) if self._statements else None
+        thing = plain_object(clause) if clause else []
+        return join(thing) if thing and is_condition(thing[-1]) else ""
 
     def _with_treatment(self, text: str) -> str:
         name = self._treatment
@@ -213,14 +228,11 @@ class Referents:
             return Referent(self._person, False) if self._person else None
         if first in ("his", "her", "its", "their") and len(words) > 1:
             owner = self._person if first[0] == "h" else (self._latest(first == "their") or [""])[0]
-            return (
-                Referent(
-                    f"{owner}{'’' if owner.endswith('s') else '’s'} {join(tokens[1:])}".replace("’", "'"),
-                    clause.plural,
-                )
-                if owner
-                else None
-            )
+            return Referent(_owned(owner, join(tokens[1:])), clause.plural) if owner else None
+        if words[-2:] == ["of", "it"] and (whole := self._latest(False)):
+            return Referent(f"{join(tokens[:-1])} {whole.text}", clause.plural)
+        if words == ["the", "effect"] and self.subject:
+            return Referent(f"the effect of {self.subject.text}", False)
         if words == ["it"]:
             if is_empty_it(" ".join(clause.words[clause.start :])):
                 return None
@@ -280,6 +292,10 @@ def is_relational(text: str) -> bool:
 def is_empty_it(text: str) -> bool:
     """The "it" of "it is hard to say" stands for nothing before it."""
     return bool(_EMPTY_IT.match(text))
+
+
+def _owned(owner: str, thing: str) -> str:
+    return f"{owner}'s {thing}" if _NAME.fullmatch(owner) else f"the {thing} of {owner}"
 
 
 def _has_it_as_object(clause: Clause) -> bool:
