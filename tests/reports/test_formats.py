@@ -63,6 +63,11 @@ def test_a_shortened_list_of_studies_keeps_the_one_that_disagrees():
     assert "quotes 3 more" in text
 
 
+def test_a_verdict_on_given_evidence_says_so():
+    assert "Nothing was searched" in report("markdown", samples.simple("It works.", "supported"))
+    assert "Nothing was searched" not in report("markdown", samples.compound())
+
+
 def test_a_guess_is_never_reported_as_a_verdict():
     result = samples.article()
     result.claims[0].prejudgment = Prejudgment(label="supported", accepted=True)

@@ -106,11 +106,13 @@ def test_a_claim_from_the_example_to_its_pdf_a_recheck_and_its_log(page):
     expect(page.locator("details[open] pre")).to_contain_text('"label": "refuted"')
 
 
-@pytest.mark.parametrize(("example", "label"), [("A question", "Supported"), ("A denial", "Refuted")])
-def test_the_examples_work(page, example, label):
-    page.goto("/")
-    page.get_by_role("button", name=example).click()
-    expect(verdict(page)).to_have_text(label)
+def test_the_other_examples_work_and_give_their_deciding_words(page):
+    for example, label in [("A question", "Supported"), ("A denial", "Refuted")]:
+        page.goto("/")
+        page.get_by_role("button", name=example).click()
+        expect(verdict(page)).to_have_text(label)
+    page.get_by_role("button", name="Find the deciding words").click()
+    expect(page.locator(".part .deciding").first).to_be_visible()
 
 
 def test_an_article_is_shown_whole_with_its_false_claims_first(page):
@@ -189,6 +191,7 @@ def test_hostile_text_is_shown_and_never_run(page, services):
     page.get_by_role("button", name="Save the review").click()
     expect(page.locator(".review-note")).to_have_text(markup)
     expect(page.locator("h1")).to_have_text(claim)
+    expect(page.locator(".run-head")).to_contain_text("only against the evidence that was given")
     expect(page.locator(".study h3").first).to_have_text(paper["title"])
     for view in ("Result", "Log", "History"):
         page.get_by_role("link", name=view, exact=True).click()

@@ -17,6 +17,7 @@ from medverdict.reports.wording import LABELS, count, one_line
 from medverdict.runs.errors import require_finished
 from medverdict.runs.loop import wait_for
 from medverdict.store.base import LogRecord, RunPage, RunQuery, RunSummary
+from medverdict_app.cli.article_display import show_article
 from medverdict_app.cli.common import ConfigOption, JsonOption, err, open_checker, out, write_utf8
 from medverdict_app.cli.display import COLOURS, show_result
 
@@ -59,8 +60,6 @@ def show(run_id: RunId, config: ConfigOption = None, as_json: JsonOption = False
     if as_json:
         write_utf8(render_json(result))
     elif isinstance(result, ArticleResult):
-        from medverdict_app.cli.article_display import show_article
-
         show_article(result)
     else:
         show_result(result)

@@ -7,7 +7,7 @@ from medverdict.domain.scoring import Outcome, outcome_of
 from medverdict.reports import wording
 from medverdict.reports.article_wording import GATE_OUTCOMES, SKIP_REASONS, summary_lines
 from medverdict.reports.blocks import Banner, Block, Facts, Heading, Item, Items, Paragraph, Title
-from medverdict.reports.claim_blocks import banner, part_blocks, reasons, review_blocks
+from medverdict.reports.claim_blocks import banner, part_blocks, reasons, review_blocks, scope
 from medverdict.reports.references import References
 
 _STUDIES_A_PART = 3
@@ -29,6 +29,7 @@ def article_blocks(result: ArticleResult, references: References) -> Iterator[Bl
         yield Paragraph("Partial: something failed, so less was checked than was sought.", "strong")
     if result.error:
         yield Paragraph(result.error.message)
+    yield from scope(result.claims)
     facts = {"Address": result.url, "In answer to": result.question, "Kind of article": result.article_class}
     if known := [(name, value) for name, value in facts.items() if value]:
         yield Facts(known)

@@ -17,6 +17,7 @@ def claim_blocks(result: Result, references: References) -> Iterator[Block]:
         yield Paragraph(f"Checked in English, as: {result.translation}")
     yield banner(result)
     yield from reasons(result)
+    yield from scope([result])
     if result.reviews:
         yield Heading(2, "Review")
         yield from review_blocks(result.reviews)
@@ -47,6 +48,13 @@ def reasons(result: Result) -> Iterator[Block]:
         yield Paragraph(result.error.message)
     if isinstance(result.logic, dict):
         yield Paragraph(f"Logic: {wording.logic_text(result.logic)}", "aside")
+
+
+def scope(claims: Sequence[Result]) -> Iterator[Block]:
+    """A verdict on a user's own documents must not be filed as one on the literature."""
+    judged = [part for claim in claims for part in claim.subclaims if part.verdict]
+    if judged and not any(part.searches for part in judged):
+        yield Paragraph("Checked only against the evidence that was given. Nothing was searched.")
 
 
 def review_blocks(reviews: Sequence[Review]) -> Iterator[Block]:

@@ -47,8 +47,8 @@ def without_verdict(status: Status) -> str:
 
 
 def article_name(result: ArticleResult) -> str:
-    words = result.text[:400].split()
-    opening = " ".join(words[:12]) + "…" * (len(words) > 12)
+    words = re.split(r"\n|(?<=[.?!])\s", result.text.lstrip("# \r\n")[:400])[0].split()
+    opening = " ".join(words) if len(words) <= 14 else " ".join(words[:12]) + "…"
     return one_line(result.title or result.url or opening).strip() or "An article"
 
 

@@ -3,7 +3,7 @@
 import { h, runAddress } from "./dom.js";
 import { askForKey, currentKey } from "./sign-in.js";
 
-export class ServiceError extends Error {
+class ServiceError extends Error {
   constructor(message, status = 0, code = "unreachable") {
     super(message);
     Object.assign(this, { status, code });

@@ -10,19 +10,22 @@ import { noVerdict, partialNotice } from "./trouble.js";
 import { confidence, count, OUTCOMES, SKIP_REASONS, spoken, why } from "./words.js";
 
 const SEVERITIES = ["high", "medium", "low", null];
+// Beside more text than this, the list of claims stays in view and scrolls on its own.
+const LONG_TEXT = 2000;
 const GATES = { passed: "Gate passed", failed: "Gate failed", could_not_check: "Gate not passed" };
 
 export function articleResult(result, latestReview) {
   const isScored = ["completed", "partial"].includes(result.status);
   return [
     isScored ? [scoreLine(result), tally(result)] : noVerdict(result),
+    result.gate && h("p.gate", h("strong", `${GATES[result.gate.outcome]}. `), result.gate.explanation),
     partialNotice(result),
     latestReview,
     result.text && articleBody(result),
   ];
 }
 
-function scoreLine({ counts, score, scores, gate, article_class }) {
+function scoreLine({ counts, score, scores, article_class }) {
   const notes = [
     score != null && `${scores.rubric == null ? "Score" : "Rubric score"} ${score.toFixed(2)}`,
     scores.f1_at_k != null && `F1@${scores.k} ${scores.f1_at_k.toFixed(2)}`,
@@ -34,7 +37,6 @@ function scoreLine({ counts, score, scores, gate, article_class }) {
     "section.score",
     h("h2", counts.claims ? headline : "No claims to check were found"),
     h("p.muted", notes.filter(Boolean).join(" · ")),
-    gate && h("p.gate", h("strong", `${GATES[gate.outcome]}. `), gate.explanation),
   );
 }
 
@@ -47,7 +49,7 @@ export function tally({ claims, skipped }) {
     bar.style.flexGrow = number;
     return bar;
   };
-  const legend = ([name, number]) => h("li", badge(name, `${number} ${OUTCOMES[name].toLowerCase()}`));
+  const legend = ([name, number]) => h("li", badge(name, `${OUTCOMES[name]}: ${number}`));
   return (
     present.length > 0 &&
     h("div.tally", h("div.tally-bar", present.map(stretch)), h("ul.row", present.map(legend)))
@@ -66,7 +68,7 @@ export function articleBody(article) {
     WORST_FIRST.indexOf(claim.outcome) * SEVERITIES.length + SEVERITIES.indexOf(claim.severity);
   const worstFirst = [...claims].sort((a, b) => rank(a) - rank(b));
   return h(
-    "div.article",
+    article.text.length > LONG_TEXT ? "div.article.long" : "div.article",
     h(
       "div.claims",
       { "data-key": "claims" },
@@ -130,7 +132,7 @@ function grounds(claim) {
       h("span.details", `Confidence ${confidence(claim.verdict.confidence)} · ${spoken(claim.type)} claim`),
     ),
     study && typeof claim.logic !== "string" && h("p.muted", `On “${part.text}”`),
-    study && studyEntry(study),
+    study && studyEntry(study, { brief: true }),
   ];
 }
 

@@ -7,13 +7,13 @@ const SVG = "http://www.w3.org/2000/svg";
 const CIRCLE = "M10 1.5a8.5 8.5 0 1 0 0 17a8.5 8.5 0 0 0 0-17z";
 const SQUARE =
   "M4.5 2h11A2.5 2.5 0 0 1 18 4.5v11a2.5 2.5 0 0 1-2.5 2.5h-11A2.5 2.5 0 0 1 2 15.5v-11A2.5 2.5 0 0 1 4.5 2z";
-const DIAMOND = "M10 .9l9.1 9.1l-9.1 9.1L.9 10z";
+const HEXAGON = "M5.3 1.9h9.4l4.7 8.1l-4.7 8.1H5.3L.6 10z";
 const TRIANGLE = "M10 2.2l8.6 15.3H1.4z";
 // An outline, the sign inside it, and whether it is filled. Only a verdict is.
 const SHAPES = {
   supported: [CIRCLE, "M6 10.3l2.7 2.7L14 7.4", true],
   refuted: [SQUARE, "M6.8 6.8l6.4 6.4M13.2 6.8l-6.4 6.4", true],
-  not_enough_information: [DIAMOND, "M7.9 8.1a2.1 2.1 0 1 1 3.2 1.8c-.7.4-1.1.7-1.1 1.3M10 14v.01", true],
+  not_enough_information: [HEXAGON, "M7.5 7.6a2.5 2.5 0 1 1 3.8 2.1c-.8.5-1.3.8-1.3 1.6M10 14.6v.01", true],
   neutral: [CIRCLE, ""],
   failed: [TRIANGLE, "M10 8v4M10 14.8v.01"],
   running: ["M10 1.5a8.5 8.5 0 1 0 8.5 8.5", ""],

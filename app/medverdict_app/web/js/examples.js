@@ -1,8 +1,8 @@
 // Each has an answer in the sample library as well as in the literature.
 
-const ARTICLE = `Five remedies, and what to expect of them
+const ARTICLE = `Six things that people say about their health
 
-Nobody likes being ill. Here is what we hear most often.
+Here is what we hear most often.
 
 Ibuprofen relieves tension headache. Antibiotics cure the common cold, so it is worth asking for them early. If your knees ache, keep moving: exercise reduces knee pain in people with osteoarthritis.
 

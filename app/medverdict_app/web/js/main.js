@@ -33,7 +33,10 @@ async function show(event) {
   const view = document.createElement("div");
   fill(main, view);
   document.title = "MedVerdict";
-  if (event) main.focus({ preventScroll: true });
+  if (event) {
+    main.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
   try {
     await render(view, signal);
   } catch (error) {

@@ -12,7 +12,9 @@ const MOST_BYSTANDERS = 2;
 
 export function partSection(part, result, changes, { isWhole, denied }) {
   const studies = studiesOf(part, result);
-  const entries = new Map(studies.map((study) => [study, studyEntry(study, changes.leaveOut(study))]));
+  const entries = new Map(
+    studies.map((study) => [study, studyEntry(study, { control: changes.leaveOut(study) })]),
+  );
   const folded = studies
     .filter((study) => study.stance === "neutral" && !study.findings.length)
     .slice(MOST_BYSTANDERS);
@@ -24,11 +26,7 @@ export function partSection(part, result, changes, { isWhole, denied }) {
     "section.part",
     h(
       "header.aside-grid",
-      h(
-        "div",
-        h("p.kicker", isWhole ? "Checked as" : partName(part.id)),
-        !isWhole && badge(partOutcome(part)),
-      ),
+      h("div", h("p.kicker", isWhole ? "Read as" : partName(part.id)), !isWhole && badge(partOutcome(part))),
       h(
         "div.stack",
         h("h2", decidingWords(part.text, inClaim)),
@@ -84,16 +82,16 @@ function citation({ reference, status, stance }) {
 }
 
 function wordList(words) {
-  if (!words.length)
-    return h("p.muted", "No single word decides this: hiding any one leaves the verdict as it is.");
-  const effect = (word) => (word.flips ? "changes the verdict" : `−${Math.round(word.drop * 100)} points`);
+  if (!words.length) return h("p.muted", "No one word decides this: hiding any leaves the verdict as it is.");
+  const line = (lead, flips) => {
+    const texts = [...new Set(words.filter((word) => word.flips === flips).map((word) => word.text))];
+    const listed = texts.map((text, place) => [place > 0 && ", ", h("strong.deciding", text)]);
+    return texts.length > 0 && h("p", h("span.muted", lead), listed);
+  };
   return h(
     "div",
-    h("p.muted", "The deciding words, and what hiding each does to the judge:"),
-    h(
-      "ul.word-list",
-      words.map((word) => h("li", h("strong.deciding", word.text), h("span.muted", effect(word)))),
-    ),
+    line("Hiding any of these words changes the verdict: ", true),
+    line("Hiding any of these words lowers the confidence: ", false),
   );
 }
 

@@ -11,7 +11,7 @@ import { followRun } from "./stream.js";
 import { count, OUTCOMES, partName, why } from "./words.js";
 
 /** Draws the progress until the run ends, and resolves to its result. */
-export async function showProgress(container, summary, signal) {
+export async function showProgress(container, summary, signal, onArticle) {
   const isArticle = summary.kind === "article";
   const [stages, notices, body, errors] = [
     h("ol.stages"),
@@ -40,6 +40,7 @@ export async function showProgress(container, summary, signal) {
     signal,
     onEvent(event) {
       state = advanced(state, event);
+      if (event.event === "claims.extracted") onArticle(event);
       drawSoon();
     },
     onConnection(now) {

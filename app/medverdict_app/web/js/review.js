@@ -55,7 +55,7 @@ export function reviewSection(result) {
   return { latest, form: h("section.aside-grid.review-form", intro, form) };
 }
 
-export function reviewEntry(review) {
+function reviewEntry(review) {
   return h(
     "section.review",
     h(

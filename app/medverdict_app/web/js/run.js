@@ -24,7 +24,9 @@ export async function runView(view, id, tab, signal) {
   if (isLive(result)) {
     const body = h("div");
     fill(view, header(summary, result, "result"), body);
-    result = await showProgress(body, summary, signal);
+    const rename = (article) =>
+      fill(view.querySelector("h1"), articleName(summary, { ...result, ...article }));
+    result = await showProgress(body, summary, signal, rename);
     announce(
       `Finished: ${result.kind === "article" && !result.error ? "see the claims" : outcomeName(result)}.`,
     );
@@ -68,8 +70,17 @@ function header(summary, result, tab) {
     h(name.length > 180 ? "h1.long" : "h1", name),
     result.translation && h("p.muted", `Checked in English, as: ${result.translation}`),
     result.url && result.url !== name && h("p.muted", outsideLink(result.url, result.url)),
+    usedGivenEvidence(result) &&
+      h("p.muted", "Checked only against the evidence that was given. Nothing was searched."),
     result.question && h("p.muted", `In answer to: ${result.question}`),
   );
+}
+
+function usedGivenEvidence(result) {
+  const judged = (result.claims ?? [result])
+    .flatMap((claim) => claim.subclaims)
+    .filter((part) => part.verdict);
+  return judged.length > 0 && judged.every((part) => !part.searches.length);
 }
 
 function articleName(summary, result) {

@@ -27,7 +27,8 @@ export function studiesOf(part, result) {
   return [...studies.values()];
 }
 
-export function studyEntry(study, control) {
+/** `brief` leaves out the passages around the quotes. */
+export function studyEntry(study, { control, brief }) {
   const { info } = study;
   const known = [info.year, DESIGNS[info.design], info.journal, info.species].filter(Boolean);
   return h(
@@ -42,7 +43,7 @@ export function studyEntry(study, control) {
     ),
     h(
       "div.study-text",
-      study.passages.map(passageBlock),
+      study.passages.map(brief ? quotesAlone : passageBlock),
       study.findings.map((message) => h("p.finding", h("strong", "Note: "), message)),
     ),
   );
@@ -54,6 +55,11 @@ export function studyName(id, documents) {
 }
 
 const flags = (info) => info.flags.map((flag) => [" ", h("span.flag", FLAGS[flag])]);
+
+function quotesAlone({ text, quotes }) {
+  const quoted = cut(text, quotes).filter((piece) => piece.spans.length);
+  return quoted.map((piece) => h("blockquote.brief", `“${piece.text}”`));
+}
 
 function passageBlock({ text, section, quotes, words }) {
   const pieces = cut(text, quotes).map((piece) => {

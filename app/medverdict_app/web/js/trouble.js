@@ -13,7 +13,6 @@ const ADVICE = {
   claim_too_long: "Reword the long part as shorter statements.",
   timeout: "Try again, or check less at a time.",
   interrupted: "Nothing is wrong with your text. Try again.",
-  cancelled: "Start it again whenever you like.",
   internal_error: "Try again. If it happens again, give this run’s link to whoever runs this service.",
 };
 const FETCH_ADVICE = "Open the page yourself, and paste its text or add it as a file.";
@@ -31,9 +30,11 @@ export function noVerdict(result) {
   return h(
     "section.trouble",
     h("h2", icon(result.status), OUTCOMES[result.status]),
-    h("p", result.error?.message ?? "The run stopped early, as it was asked to."),
+    result.status !== "cancelled" &&
+      h("p", result.error?.message ?? "The run stopped early, as it was asked to."),
     h("p.muted", `This is no verdict. It says nothing about whether the ${result.kind} is right.`),
-    result.error && [h("p", h("strong", "What to do: "), advice), retry("button.primary", result)],
+    result.status === "failed" && h("p", h("strong", "What to do: "), advice),
+    result.error && retry("button.primary", result),
   );
 }
 

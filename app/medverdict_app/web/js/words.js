@@ -66,6 +66,7 @@ export const SKIP_REASONS = {
   irrelevant: "Not about the question",
   type_filter: "Not of a type asked for",
   no_statement: "States nothing to check",
+  vague: "Too vague to check",
 };
 
 const SOURCES = {
@@ -94,8 +95,11 @@ export const duration = (ms) =>
 
 export const partName = (id) => `Part ${id.replace(/^s(?=\d)/, "")}`;
 
-/** The explanation, without a first sentence that only repeats the label. */
+/** The explanation, less a first sentence that repeats the label, and less the id after a study's title. */
 export function why(verdict) {
   const label = `${OUTCOMES[verdict.label]}. `.toLowerCase();
-  return verdict.explanation.slice(verdict.explanation.toLowerCase().startsWith(label) ? label.length : 0);
+  const text = verdict.explanation.slice(
+    verdict.explanation.toLowerCase().startsWith(label) ? label.length : 0,
+  );
+  return text.replace(/(^|[\s(])"([^"]*)"/g, "$1“$2”").replace(/(”(?:, \d{4})?), \w+:\S+\)/g, "$1)");
 }
