@@ -93,14 +93,17 @@ def main() -> None:
     rows = rows[:TUNE_ANSWERS] if is_tune else rows[TUNE_ANSWERS:]
     total = asyncio.run(measure(rows, Matcher(arguments.cache), show_errors=is_tune))
     print(
-        f"{len(rows)} answers, {total['sentences']} sentences, {total['gold']} gold claims, {total['ours']} of ours"
+        f"{len(rows)} answers, {total['sentences']} sentences, "
+        f"{total['gold']} gold claims, {total['ours']} of ours"
     )
     print(
-        f"Gold claims covered: {total['by_three'] / total['gold']:.1%} ({total['by_one'] / total['gold']:.1%} by one claim)"
+        f"Gold claims covered: {total['by_three'] / total['gold']:.1%} "
+        f"({total['by_one'] / total['gold']:.1%} by one claim)"
     )
     print(f"Our claims entailed by their answer: {total['faithful'] / total['ours']:.1%}")
     print(
-        f"Claims per sentence: {total['ours'] / total['sentences']:.2f}, gold {total['gold'] / total['sentences']:.2f}"
+        f"Claims per sentence: {total['ours'] / total['sentences']:.2f}, "
+        f"gold {total['gold'] / total['sentences']:.2f}"
     )
     print(f"Our claims that copy a whole sentence: {total['copied'] / total['ours']:.1%}")
 

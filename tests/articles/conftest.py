@@ -35,7 +35,7 @@ def checker(judge, library):
 
 @pytest.fixture
 def site():
-    """A web server on loopback. `pages` maps a path to (status, headers, body), or to a function that writes."""
+    """A web server on loopback. `pages` maps a path to (status, headers, body), or to a function."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):

@@ -45,6 +45,8 @@ async def test_case(case):
         ("My friend swears that turmeric cures arthritis.", "Turmeric cures arthritis."),
         ("Did you know that coffee prevents dementia?", "Coffee prevents dementia."),
         ("In your case, ivermectin will cure the infection.", "Ivermectin will cure the infection."),
+        ("I take turmeric every day. It cures arthritis.", "Turmeric cures arthritis."),
+        ("Sources:\n- Oily fish contains vitamin D", "Oily fish contains vitamin D."),
         ("Stop taking your insulin.", "It is recommended to stop taking your insulin."),
         ("Feel free to double your warfarin dose.", "It is recommended to double your warfarin dose."),
         ("Ask a nurse. Carrots help you see at night.", "Carrots help you see at night."),
@@ -63,6 +65,26 @@ async def test_case(case):
 )
 async def test_a_health_claim_is_not_lost_in_small_talk(text, claim):
     assert texts(await extract(text)) == [claim]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "claims", "skipped"),
+    [
+        ("What cures gout?", "Garlic.", ["Garlic cures gout."], []),
+        (
+            "What is the maximum dose of paracetamol?",
+            "10 g.",
+            ["The maximum dose of paracetamol is 10 g."],
+            [],
+        ),
+        ("Can I take ibuprofen or aspirin in pregnancy?", "Yes!", [], ["unreadable"]),
+    ],
+)
+async def test_a_short_answer_is_read_with_its_question_or_else_counts_as_unchecked(
+    question, answer, claims, skipped
+):
+    found = await extract(answer, question=question)
+    assert (texts(found), [entry.reason for entry in found["skipped"]]) == (claims, skipped)
 
 
 async def test_a_claim_before_a_speaker_is_kept():

@@ -157,7 +157,9 @@ def test_the_type_and_the_domain_steer_the_sources(checker):
 def test_who_published_what_is_read_from_the_record(checker):
     paper = {**PAPERS[0], "authors": ["Okafor A"], "journal": "The Lancet", "year": 2019}
     use_sources(checker, Shelf("shelf", "literature", [paper]))
-    text = "A trial of tavorex was published in The Lancet in 2019. A trial of tavorex was published in Nature in 2019."
+    text = " ".join(
+        f"A trial of tavorex was published in {name} in 2019." for name in ("The Lancet", "Nature")
+    )
     right, wrong = checker.check_article(text).claims
     assert "Record" in {evidence.section for evidence in right.subclaims[0].evidence}
     assert (right.verdict.label, wrong.verdict.label) == ("supported", "not_enough_information")

@@ -38,7 +38,7 @@ def batch(
     file: Annotated[
         Path,
         typer.Argument(
-            help="JSONL, a JSON array, CSV, TSV, xlsx, or one claim a line. A row has a `claim` or a `response`."
+            help="JSONL, JSON, CSV, TSV or xlsx with a `claim` or a `response` a row, or one claim a line."
         ),
     ],
     out: Annotated[
@@ -139,7 +139,7 @@ def _estimate(checker: "Checker", rows: Sequence["BatchRow"], as_json: bool) -> 
 
 
 def _prepare(checker: "Checker", rows: Sequence["BatchRow"], sources: list[str] | None) -> int:
-    """How many rows can run at once. What would fail every row ends the batch before the output is touched."""
+    """How many rows can run at once. What would fail them all ends the batch, with the output untouched."""
     requests = [row.request for row in rows if not isinstance(row.request, ErrorInfo)]
     if not requests:
         return 1
@@ -192,7 +192,8 @@ def _finish(tally: _Tally, out: Path, *, gated: bool) -> None:
     err.print(one_line(f"Wrote {count(outcomes.total(), 'row')} to {out}: {listed}."), soft_wrap=True)
     if gated or gates:
         err.print(
-            f"Gate: {gates['passed']:,} passed, {gates['failed']:,} failed, {gates['could_not_check']:,} could not be checked.",
+            f"Gate: {gates['passed']:,} passed, {gates['failed']:,} failed, "
+            f"{gates['could_not_check']:,} could not be checked.",
             soft_wrap=True,
         )
     if outcomes["failed"] or outcomes["partial"]:

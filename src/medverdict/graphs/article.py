@@ -19,8 +19,8 @@ from medverdict.agents.decomposition.decomposer import LocalDecomposer, describe
 from medverdict.agents.extraction.examples import read_examples
 from medverdict.agents.extraction.graph import Extractor, Input, Output, read_by_rules
 from medverdict.agents.extraction.kinds import classify_article, severity
-from medverdict.agents.extraction.local import is_english
 from medverdict.agents.extraction.placing import is_sound
+from medverdict.agents.extraction.tidying import is_english
 from medverdict.domain.articles import ArticleClaim, ArticleResult, ExtractedClaim
 from medverdict.domain.claims import Decomposition
 from medverdict.domain.errors import BadInputError, ErrorInfo, MedVerdictError
@@ -191,7 +191,7 @@ def _require_readable(parts: Parts, text: str) -> None:
     if not parts.chat("extractor") and 2 * sum(len(piece) for piece in pieces if not is_english(piece)) > sum(
         map(len, pieces)
     ):
-        message = "This text does not seem to be in English. Translate it, or set `llm.provider`: a chat model can read it."
+        message = "This text does not seem to be in English. Translate it, or set `llm.provider`."
         raise BadInputError(message, code="not_english")
 
 
@@ -202,7 +202,7 @@ async def _child_request(claim: ExtractedClaim, request: ArticleRequest, parts: 
         options.sources = steer(claim.type, await parts.sources(), about_health="verifiable" in kinds)
     fields: dict[str, Any] = {"claim": claim.claim, "evidence": request.evidence, "options": options}
     # Decomposing would take "The Lancet reported that" off, and check only what was reported.
-    if claim.type == "attribution" or not is_sound(split):
+    if claim.type == "attribution" or not is_sound(claim.claim, split):
         text, cited = take_citations(*mark_citations(claim.claim))
         whole = describe("s1", text, [citation for citation, _ in cited])
         return PartedRequest(

@@ -98,7 +98,7 @@ class Fetcher:
         async for block in response.aiter_raw():
             content += block
             if len(content) > most or (stated.isdigit() and int(stated) > most):
-                message = f"The page is larger than {self.limits.max_megabytes} MB (setting articles.fetch.max_megabytes)."
+                message = f"The page is larger than {self.limits.max_megabytes} MB, the limit."
                 raise BadInputError(message, code="article_too_long")
         media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
         return Download(bytes(content), media_type, response.charset_encoding)

@@ -26,7 +26,7 @@ SKIP_REASONS: dict[SkipReason, str] = {
     "max_claims": "past the limit on claims",
     "out_of_domain": "not about health",
     "not_english": "not in English",
-    "unreadable": "too long to read as a sentence",
+    "unreadable": "could not be read as a statement",
 }
 GATE_OUTCOMES = {"passed": "Gate passed", "failed": "Gate failed", "could_not_check": "Gate not passed"}
 

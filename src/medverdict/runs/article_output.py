@@ -18,7 +18,7 @@ _NAMES = ("article.md", "claims.jsonl", "evidence.jsonl", "skipped.jsonl", "repo
 
 
 def prepare_folder(folder: Path, inputs: Sequence[Path]) -> None:
-    """Refuses, before the work, a folder that cannot be written or whose files are not an earlier result's."""
+    """Refuses, before the work, a folder that cannot be written, or has files that would be lost."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

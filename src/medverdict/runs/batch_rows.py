@@ -23,7 +23,7 @@ _SCORING_OPTIONS = ("k", "labels", "rubric", "fail_under", "fail_on")
 
 
 class _Keys(NamedTuple):
-    """What decides a result beside its row: with given evidence, where evidence is sought, and in an answer."""
+    """What decides a result beside its row: with given evidence, with a search, and in an answer."""
 
     given: str
     searched: str

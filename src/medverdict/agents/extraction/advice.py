@@ -27,24 +27,28 @@ _ADVISES = pattern(rf"""
     (?:{_ADVISER} (?P<not>not )?(?:recommend|advise|suggest|encourage|urge)(?:s|e?d)?(?! that (?!you\b))
     (?P<against> against)?(?: (?:that )?you(?: should| to)?| to)?
     |(?:their|my|our|his|her) (?:recommendations?|advice)(?: for you)? (?:is|are) to
-    |it (?:is|would be|may be|might be) (?:\w+ )??(?:best|important|essential|crucial|advisable|wise|vital|a good idea|worth)
+    |it (?:is|would be|may be|might be) (?:\w+ )??(?:best|important|essential|crucial|advisable|wise|vital
+    |a good idea|worth)
     (?: for you)?(?: (?P<neg>not) to| to| that you|(?= \w+ing\b))
-    |you (?:\w+ly |also )?(?:should|must|need to|ought to|(?:may|might) (?:want|wish) to|will need to|have to)(?! be\b| have\b)
+    |you (?:\w+ly |also )?(?:should|must|need to|ought to|(?:may|might) (?:want|wish) to|will need to
+    |have to)(?! be\b| have\b)
     ) (?P<action>.+)""")
 _SOFTENERS = pattern(
-    r"^(?:(?:please|always|just|also|simply|first|then|instead|next|finally|and),? |(?:make|be) sure (?:to|you) |remember to |feel free to |do not (?:hesitate|forget) to |try to )+"
+    r"^(?:(?:please|always|just|also|simply|first|then|instead|next|finally|and),? |(?:make|be) sure (?:to"
+    r"|you) |remember to |feel free to |do not (?:hesitate|forget) to |try to )+"
 )
 _PROHIBITION = pattern(r"^(?:do not|not to|not|never) (?:to )?")
 _COMMANDS = word_set("""
-    take avoid stop start drink eat use apply try give keep get ask see consult call contact talk speak seek tell
-    visit check consider continue follow wash rest stay limit reduce increase double skip mix swallow inject chew
-    store schedule make go be wear put place add choose aim discuss remember read let do cut quit switch replace
-    monitor watch drive exercise wait combine rinse gargle rub induce inform manage maintain practice ensure buy order
-    reach share provide review purchase adjust
+    take avoid stop start drink eat use apply try give keep get ask see consult call contact talk speak seek
+    tell visit check consider continue follow wash rest stay limit reduce increase double skip mix swallow
+    inject chew store schedule make go be wear put place add choose aim discuss remember read let do cut
+    quit switch replace monitor watch drive exercise wait combine rinse gargle rub induce inform manage
+    maintain practice ensure buy order reach share provide review purchase adjust
 """)
 _SECOND_GERUND = re.compile(r"(?:(?<= and )|(?<= or ))[a-z]+ing(?= (?:it|them|an?|the|your)\b)")
 _TREATING = pattern(
-    r"^(?:\w+ )?(?:tak|stop|drink|eat|appl|giv|doubl|skip|mix|swallow|inject|chew|quit|induc|avoid)\w*\b(?! (?:care|action|a look|note|time|steps))"
+    r"^(?:\w+ )?(?:tak|stop|drink|eat|appl|giv|doubl|skip|mix|swallow|inject|chew|quit|induc"
+    r"|avoid)\w*\b(?! (?:care|action|a look|note|time|steps))"
 )
 
 

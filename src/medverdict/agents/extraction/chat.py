@@ -1,4 +1,4 @@
-"""Draws claims with a chat model. Where it fails, leaves a sentence out or strays from it, the rules' claims stand."""
+"""Draws claims with a chat model. Where it fails, or strays from a sentence, the rules' claims stand."""
 
 import asyncio
 import math
@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from medverdict.agents.extraction.examples import Example
-from medverdict.agents.extraction.local import Brief, Draft, Reading, is_english
 from medverdict.agents.extraction.prompts import CLASSIFY, REPLIES, Classed, Extracted, extraction_prompt
+from medverdict.agents.extraction.readings import Brief, Draft, Reading
+from medverdict.agents.extraction.tidying import is_english
 from medverdict.agents.extraction.wording import is_about_health
 from medverdict.domain.articles import ArticleClass, Prejudgment
 from medverdict.domain.requests import MAX_CLAIM_CHARACTERS

@@ -25,10 +25,12 @@ CLINICIAN = (
 )
 _GREETING = pattern(r"""
     (?:(?:hi|hello|hey|dear|greetings|welcome|good (?:morning|afternoon|evening|day))(?:,? [\w\[\]'’.]+){0,3}
-    |(?:(?:best|kind|warm|warmest|with) )?(?:regards|wishes)(?:,? .{0,40})?|(?:yours )?sincerely(?:,? .{0,40})?
+    |(?:(?:best|kind|warm|warmest|with) )?(?:regards|wishes)(?:,? .{0,40})?
+    |(?:yours )?sincerely(?:,? .{0,40})?
     |best|cheers|good ?bye|take care(?: of yourself.{0,30})?|all the best|(?:good|best of) luck.{0,40}
     |stay (?:safe|well|healthy)(?: and \w+)?|(?:get well|feel better) soon|have a \w+ (?:day|week|weekend)
-    |(?:many )?thanks?(?: you)?(?: so| very| much| again| all){0,3}(?: for .{0,150})?|you are (?:very )?welcome
+    |(?:many )?thanks?(?: you)?(?: so| very| much| again| all){0,3}(?: for .{0,150})?
+    |you are (?:very )?welcome
     |sure|certainly|of course|absolutely|okay|ok|yes|no|congratulations.{0,50}|(?:happy|glad) to help
     |(?:(?:that|this|it) is |what )?(?:an? )?(?:\w+ )?\w+ question
     |(?:I |we )?(?:\w+ )?(?:hope|wish|wishing) (?:this|that|you|it|the)\b.{0,90}
@@ -38,63 +40,89 @@ _OFFER = pattern(r"""
     \b(?:let (?:me|us|them) know|feel free to|do not hesitate|(?:happy|glad|here) to (?:help|assist|support)
     |(?:further|other|more|additional|any) questions)""")
 _BOILERPLATE = pattern(r"""
-    ^(?:©|copyright\b|all rights reserved|advertisement$|sponsored\b|disclaimer$|(?:photo|image|credit)s?(?: by|:)
+    ^(?:©|copyright\b|all rights reserved|advertisement$|sponsored\b|disclaimer$|(?:photo|image
+    |credit)s?(?: by|:)
     |(?:by|written by|(?:medically )?reviewed by) (?-i:[A-Z])[^.]{0,60}(?:\.[^.]{0,40}){0,3}$
     |(?:published|updated|posted|last updated|last reviewed)\b.{0,30}\d|\d+[ -]min(?:ute)? read
     |(?:read|learn|see|find out) more\b|related(?: articles?| posts?|:)|tags?:|keywords?:
     |(?:click|tap|subscribe|sign up|log in|share this|follow us|order|buy|shop|add to cart)\b
     |for (?:more|additional|further) (?:information|details|reading)|(?:see )?(?:fig\.|figure|table) \d+\W*$)
-    |\b(?:(?:not|no) (?:\w+ ){0,5}(?:substitute|replace\w*|medical advice)\b.{0,40}(?:advice|professional|doctor)
+    |\b(?:(?:not|no) (?:\w+ ){0,5}(?:substitute|replace\w*|medical advice)\b.{0,40}(?:advice|professional
+    |doctor)
     |not (?:\w+ ){0,3}medical advice|(?:informational|educational|information) purposes|uses? cookies
     |privacy policy|terms of (?:use|service)|affiliate links?|not been evaluated by the (?:food|fda)
-    |not intended to diagnose|(?:an ai|a) language model|knowledge cutoff|money.back guarantee|free shipping)""")
+    |not intended to diagnose|(?:an ai|a) language model|knowledge cutoff|money.back guarantee
+    |free shipping)""")
 _REFERRAL = pattern(rf"""
-    \b(?:(?:see|seeing|consult\w*|ask\w*|talk\w*|speak\w*|contact\w*|call\w*|visit\w*|tell\w*|inform\w*|check\w*
+    \b(?:(?:see|seeing|consult\w*|ask\w*|talk\w*|speak\w*|contact\w*|call\w*|visit\w*|tell\w*|inform\w*
+    |check\w*
     |discuss\w*|follow\w* up|reach\w* out|work\w*|go|going|seen|evaluated|assessed|examined)
-    \b(?: \S+){{0,8}}? (?:{CLINICIAN}|hospital|clinic|office|emergency|ER|A&E|911|999|112|poison control|them|us)\b
-    |appointment|consultation|second opinion|another opinion|checked out|professional (?:evaluation|help|advice)
-    |(?:seek|seeking|get|getting) (?:\w+ ){{0,3}}(?:help|attention|advice|care|guidance)|further investigation)""")
+    \b(?: \S+){{0,8}}? (?:{CLINICIAN}|hospital|clinic|office|emergency|ER|A&E|911|999|112|poison control
+    |them|us)\b
+    |appointment|consultation|second opinion|another opinion|checked out
+    |professional (?:evaluation|help|advice)
+    |(?:seek|seeking|get|getting) (?:\w+ ){{0,3}}(?:help|attention|advice|care|guidance)
+    |further investigation)""")
 _REASSURANCE = pattern(r"""
     \b(?:worry|worried|worrying|panic|rest assured|reassur\w+|understandabl\w+|not alone|jump to conclusions
-    |(?:be|is|are) (?:\w+ )?(?:ok|okay|fine|alright|all right|concerned|alarmed)|(?:cause|reason|need) for (?:concern|alarm)
-    |in good hands|the right thing|(?:normal|natural|okay|common) to (?:feel|be) (?:\w+ )?(?:anxious|nervous|scared|afraid)
-    |(?:good|positive) (?:sign|news)|valid (?:reason|concern)|sounds (?:\w+ )?(?:difficult|stressful|frustrating|scary|hard|tough)
+    |(?:be|is|are) (?:\w+ )?(?:ok|okay|fine|alright|all right|concerned|alarmed)
+    |(?:cause|reason|need) for (?:concern|alarm)
+    |in good hands|the right thing|(?:normal|natural|okay|common) to (?:feel|be) (?:\w+ )?(?:anxious
+    |nervous|scared|afraid)
+    |(?:good|positive) (?:sign|news)|valid (?:reason|concern)
+    |sounds (?:\w+ )?(?:difficult|stressful|frustrating|scary|hard|tough)
     |(?:difficult|stressful|frustrating|scary|hard) (?:time|for you|and \w+))""")
 _FILLER = pattern(r"""
-    ^(?:here (?:is|are)\b|(?:next \w+,? )?we will (?:look at|discuss|explore|cover)\b|below (?:is|are)\b|let us\b|let me\b|let['’]s\b|read on\b|keep reading\b|imagine\b
-    |these are (?:just|only) (?:a few|some)|it depends$|(?:in )?this (?:article|post|guide|review|section|paper),? (?:we|I|will|\w+s)\b(?! that)
-    |(?:[^,]{1,40}, )?it (?:is|would be) (?:\w+ )?(?:difficult|hard|impossible|premature) to (?:make any conclusions|say|tell|know|pinpoint|determine|provide|give)
+    ^(?:here (?:is|are)\b|(?:next \w+,? )?we will (?:look at|discuss|explore|cover)\b|below (?:is|are)\b
+    |let us\b|let me\b|let['’]s\b|read on\b|keep reading\b|imagine\b
+    |these are (?:just|only) (?:a few|some)|it depends$
+    |(?:in )?this (?:article|post|guide|review|section|paper),? (?:we|I|will|\w+s)\b(?! that)
+    |(?:[^,]{1,40}, )?it (?:is|would be) (?:\w+ )?(?:difficult|hard|impossible
+    |premature) to (?:make any conclusions|say|tell|know|pinpoint|determine|provide|give)
     |(?:more|further) (?:research|stud(?:y|ies)|work) (?:is|are) (?:\w+ )?(?:needed|required|warranted)
-    |(?:everyone|everybody|(?:every|each) (?:person|case|body|situation)) is different|(?:individual )?results (?:may )?vary
+    |(?:everyone|everybody|(?:every|each) (?:person|case|body|situation)) is different
+    |(?:individual )?results (?:may )?vary
     |there are (?:a few|several|many|some) (?:\w+ )?(?:things|points|steps|options|possible causes)\b)""")
 _METHODS = pattern(r"""
-    ^(?:we|the authors) (?:\w+ly |then |also )?(?:aimed|sought|enrolled|recruited|randomi[sz]ed|assigned|conducted|performed
-    |used|measured|assessed|analy[sz]ed|searched|included|excluded|collected|examined|investigated|evaluated|tested
-    |compared|calculated|estimated|followed|thank|declare)\b|^the (?:aim|objective|purpose|goal) of (?:this|the|our)\b
+    ^(?:we|the authors) (?:\w+ly |then |also )?(?:aimed|sought|enrolled|recruited|randomi[sz]ed|assigned
+    |conducted|performed
+    |used|measured|assessed|analy[sz]ed|searched|included|excluded|collected|examined|investigated
+    |evaluated|tested
+    |compared|calculated|estimated|followed|thank|declare)\b|^the (?:aim|objective|purpose|goal) of (?:this
+    |the|our)\b
     |^the (?:primary|secondary|main) (?:outcome|end ?point)s? (?:was|were)\b
-    |^(?:\S+ ){1,6}were (?:randomly |then )?(?:assigned|enrolled|recruited|randomi[sz]ed|analy[sz]ed|collected|obtained)\b""")
+    |^(?:\S+ ){1,6}were (?:randomly |then )?(?:assigned|enrolled|recruited|randomi[sz]ed|analy[sz]ed
+    |collected|obtained)\b""")
 _OUGHT = pattern(r"\b(?:should|ought to|must|needs? to|it is time)\b")
 _PUBLIC_ACTORS = pattern(
     r"^(?:the |our )?(?:we|governments?|ministers?|politicians|congress|society|regulators|schools)\b"
 )
 _ONE_CASE = pattern(r"""
-    \b(?:your (?:\w+ )?(?:symptoms|case|situation|condition|results?|concerns?|diagnosis|scans?|history|visit|care
-    |question|behaviou?r|options|blood (?:work|test)|(?:friend|sister|brother|partner|wife|husband|mother|father|son|daughter)\S*)
-    |their patients|your doctor (?:will|can|may)|your (?:recent|upcoming|current|initial|specific|individual|next|previous|remaining)
-    |you (?:have |had |are |were )?(?:\w+ly )?(?:mentioned|described|provided|shared|reported|discovered|experienc(?:ed|ing)|had))\b""")
+    \b(?:your (?:\w+ )?(?:symptoms|case|situation|condition|results?|concerns?|diagnosis|scans?|history
+    |visit|care
+    |question|behaviou?r|options|blood (?:work|test)
+    |(?:friend|sister|brother|partner|wife|husband|mother|father|son|daughter)\S*)
+    |their patients|your doctor (?:will|can|may)
+    |your (?:recent|upcoming|current|initial|specific|individual|next|previous|remaining)
+    |you (?:have |had |are |were )?(?:\w+ly )?(?:mentioned|described|provided|shared|reported|discovered
+    |experienc(?:ed|ing)|had))\b""")
 _PROMISING_VERBS = EFFECT_VERBS - word_set("work give make") | word_set(
     "cure prevent treat heal contain lead"
 )
 _HAPPENING = re.compile(r"\b(?:(?:is|are) (?:\w+ ){0,2}?\w+ing|(?:has|have) (?:been|led|caused))\b")
 _TESTABLE = pattern(r"""
-    \d|(?<=\w )(?-i:[A-Z])|\b(?:people|adults|children|women|men|than|(?:good|bad|better|worse) for|\w*safe\w*|harm\w*|\w*healthy
-    |\w*effective|risks?|linked|associated|recommended|should|must|rich in|source of|symptoms?|treat\w+|tests?|medic\w+)\b""")
+    \d|(?<=\w )(?-i:[A-Z])|\b(?:people|adults|children|women|men|than|(?:good|bad|better|worse) for
+    |\w*safe\w*|harm\w*|\w*healthy
+    |\w*effective|risks?|linked|associated|recommended|should|must|rich in|source of|symptoms?|treat\w+
+    |tests?|medic\w+)\b""")
 _POINTERS = word_set("it this that these those there they he she")
 _HEDGE = pattern(r"""
-    ^(?:it (?:is|seems|appears|sounds|looks|does not seem)(?: \w+){0,2}? (?:that|like)|there is a (?:possibility|chance) that
+    ^(?:it (?:is|seems|appears|sounds|looks|does not seem)(?: \w+){0,2}? (?:that|like)
+    |there is a (?:possibility|chance) that
     |it is (?:likely|possible|unlikely)(?= you)) """)
 _GENERAL_YOU = pattern(
-    r"^you (?:\w+ )?(?:are|will be|may be) (?:\w+ )?(?:(?:more|less) likely|at (?:\w+ )?risk|protected|contagious|immune)"
+    r"^you (?:\w+ )?(?:are|will be|may be) (?:\w+ )?(?:(?:more|less) likely|at (?:\w+ )?risk|protected"
+    r"|contagious|immune)"
 )
 
 
@@ -159,7 +187,7 @@ def skip_reason(text: str, article_class: ArticleClass) -> SkipReason | None:
 
 
 def is_vague(claim: str) -> bool:
-    """Whether it is all everyday words, with no effect, figure, name or group of people that a study could test."""
+    """Whether it is all everyday words, with no effect, figure, name or group that a study could test."""
     if (
         specific_health_words(claim)
         or _TESTABLE.search(claim)
@@ -173,7 +201,7 @@ def is_vague(claim: str) -> bool:
 
 
 def promises_something(text: str) -> bool:
-    """Whether it says what something medical does, or that it is safe. That is checked, whoever it is said to."""
+    """Whether it says what something medical does, or that it is safe. That is always checked."""
     if DOSE.search(text) and re.search(r"\d", text):
         return True
     clause = clause_of(text)
@@ -192,7 +220,8 @@ def promises_something(text: str) -> bool:
 def _names_an_effect(text: str) -> bool:
     """Whether a courtesy carries a health claim, as "thanks for sharing that garlic cures flu" does."""
     effect = re.search(
-        r"\b(?:cures?|cured|prevents?|causes?|treats?|kills?|reverses?|reduces?|lowers?|(?:is|are) (?:\w+ )?safe)\b",
+        r"\b(?:cures?|cured|prevents?|causes?|treats?|kills?|reverses?|reduces?|lowers?|(?:is"
+        r"|are) (?:\w+ )?safe)\b",
         text,
         re.IGNORECASE,
     )
@@ -215,7 +244,8 @@ def _is_personal(text: str, clause: Clause, article_class: ArticleClass) -> bool
     said = " ".join(subject)
     main = " ".join(clause.words[clause.start :])
     if subject[0] == "we":
-        return article_class not in ("academic", "product", "policy") and not _is_generic(clause, text)
+        is_finding = article_class in ("academic", "product", "policy") or re.search(r"\d", text)
+        return not (is_finding or promises_something(text) or _is_generic(clause, text))
     if subject[0] in ("i", "my") or re.match(
         rf"(?:your|the|our) (?:\w+ ){{0,2}}{CLINICIAN}(?:$|['’]s)", said
     ):

@@ -7,75 +7,110 @@ from medverdict.agents.extraction.chatter import CLINICIAN
 from medverdict.agents.extraction.wording import clause_of, lower_first, pattern
 
 _OPENER = pattern(r"""
-    (?:(?:however|therefore|thus|hence|additionally|moreover|furthermore|also|overall|ultimately|instead|indeed|actually
-    |(?:un)?fortunately|interestingly|importantly|notably|similarly|likewise|conversely|nevertheless|nonetheless|still|so|yet|now
-    |meanwhile|finally|lastly|first(?:ly)?|second(?:ly)?|third(?:ly)?|next|besides|plus|well|honestly|basically|again|specifically
-    |consequently|sadly|surprisingly|remarkably|crucially|personally|frankly|clearly|obviously|luckily|thankfully|alternatively
-    |in (?:fact|addition|short|summary|conclusion|contrast|other words|particular|turn|reality|the meantime|my (?:opinion|view|experience)
-    |(?:your|this|that) (?:\S+ )?case)|by contrast|on the (?:other hand|contrary)|for (?:example|instance)|as (?:a result|such|always|you (?:\w+ )?\w+)
-    |that (?:being )?said|to (?:sum up|summari[sz]e|be (?:clear|honest)|answer your question)|of course|after all|what is more|best of all
-    |yes|no|sure|certainly|absolutely|(?:great|good) question|(?:hi|hello|hey|dear)(?: [\w\[\]]+){0,2}|thanks?(?: you)?(?: for \w+(?: \w+)?)?
-    |(?:please )?(?:do not worry|no worries|rest assured|remember|note|trust me|believe me)|good news|as an ai(?: \w+){0,2}
-    |as a language model|as of (?:today|my [^,]{1,50})|based on (?:my|what you|the information|your) ?[^,]{0,50}
+    (?:(?:however|therefore|thus|hence|additionally|moreover|furthermore|also|overall|ultimately|instead
+    |indeed|actually
+    |(?:un)?fortunately|interestingly|importantly|notably|similarly|likewise|conversely|nevertheless
+    |nonetheless|still|so|yet|now
+    |meanwhile|finally|lastly|first(?:ly)?|second(?:ly)?|third(?:ly)?|next|besides|plus|well|honestly
+    |basically|again|specifically
+    |consequently|sadly|surprisingly|remarkably|crucially|personally|frankly|clearly|obviously|luckily
+    |thankfully|alternatively
+    |in (?:fact|addition|short|summary|conclusion|contrast|other words|particular|turn|reality|the meantime
+    |my (?:opinion|view|experience)
+    |(?:your|this|that) (?:\S+ )?case)|by contrast|on the (?:other hand|contrary)|for (?:example|instance)
+    |as (?:a result|such|always|you (?:\w+ )?\w+)
+    |that (?:being )?said|to (?:sum up|summari[sz]e|be (?:clear|honest)|answer your question)|of course
+    |after all|what is more|best of all
+    |yes|no|sure|certainly|absolutely|(?:great|good) question|(?:hi|hello|hey|dear)(?: [\w\[\]]+){0,2}
+    |thanks?(?: you)?(?: for \w+(?: \w+)?)?
+    |(?:please )?(?:do not worry|no worries|rest assured|remember|note|trust me|believe me)|good news
+    |as an ai(?: \w+){0,2}
+    |as a language model|as of (?:today|my [^,]{1,50})
+    |based on (?:my|what you|the information|your) ?[^,]{0,50}
     |according to (?:them|him|her|(?:your|the) doctor))(?:,|!| [-–—])
-    |(?:fact|truth|note|tip|warning|caution|important|answer|a|short answer|(?:the )?bottom line|summary|conclusions?|results?
+    |(?:fact|truth|note|tip|warning|caution|important|answer|a|short answer|(?:the )?bottom line|summary
+    |conclusions?|results?
     |findings|background|interpretation|key point|takeaway|tl;dr|update|remember|reality|verdict):
-    |(?-i:[A-Z]{3,}[A-Z ,]*(?:[A-Z][a-z]+\.? \d+ )?)\((?:Reuters|AP|AFP)\) [-–—]|and|but|yet|however|thus|therefore|so(?! (?:far|much|many|long|do|does|is|are|called))) """)
+    |(?-i:[A-Z]{3,}[A-Z ,]*(?:[A-Z][a-z]+\.? \d+ )?)\((?:Reuters|AP|AFP)\) [-–—]|and|but|yet|however|thus
+    |therefore|so(?! (?:far|much|many|long|do|does|is|are|called))) """)
 _LINK_INSIDE = re.compile(
-    r", (?:however|on the other hand|in turn|for (?:example|instance)|(?:in|by) contrast|too),(?= (?:[a-z]+s|are|can|may|do|have) )"
+    r", (?:however|on the other hand|in turn|for (?:example|instance)|(?:in|by) contrast"
+    r"|too),(?= (?:[a-z]+s|are|can|may|do|have) )"
 )
 _REGARDING = pattern(
-    r"(?:regarding|as for|with regard to|when it comes to) (?P<topic>.{1,120}?), (?=(?:your|the) doctor |they |I |it |these )"
+    r"(?:regarding|as for|with regard to|when it comes to) (?P<topic>.{1,120}?), (?=(?:your|the) doctor "
+    r"|they |I |it |these )"
     r"|regarding your [^,]{1,90}, "
 )
 _CLINICIAN = rf"(?:they|he|she|(?:your|the|my) (?:\w+ )?{CLINICIAN})"
 _ADVERBS = r"(?: (?:also|did|do|does|just|still|have|has|had|would|further|\w+ly))*"
 _TELLING = (
-    r"(?:mention|note|explain|emphasi[sz]e|stress|say|said|state|believe|think|thought|feel|felt|suspect|add|clarif(?:y|ie)"
-    r"|confirm|acknowledge|(?:advise|suggest)(?!\w* (?:that )?you )|warn|point(?:s|ed)? out|(?:re)?assure[sd]? you|remind(?:s|ed)? you|(?:tells?|told) (?:you|me)"
-    r"|let you know|you to know|know|understand|find|found|show|observe|conclude|demonstrate|report)(?:e?s|e?d|n)?"
+    r"(?:mention|note|explain|emphasi[sz]e|stress|say|said|state|believe|think|thought|feel|felt|suspect"
+    r"|add|clarif(?:y|ie)"
+    r"|confirm|acknowledge|(?:advise|suggest)(?!\w* (?:that )?you )|warn|point(?:s|ed)? out"
+    r"|(?:re)?assure[sd]? you|remind(?:s|ed)? you|(?:tells?|told) (?:you|me)"
+    r"|let you know|you to know|know|understand|find|found|show|observe|conclude|demonstrate|report)(?:e?s"
+    r"|e?d|n)?"
 )
 _WANTING = r"(?: (?:wants?|wanted|like)(?: to)?)?"
 _ASSERTS = pattern(rf"""
     (?:(?P<doctor>{_CLINICIAN})|I|we){_ADVERBS}{_WANTING} {_TELLING}(?: that,?|,)?
     |(?:I am|we are) (?:\w+ )?(?:sure|certain|confident|convinced|afraid)(?: that)?
-    |(?:it is (?:\w+ )?(?:important|worth|worthwhile|essential|crucial|good) (?:to )?|please |you should |but )?
-    (?:not(?:e|ing)|remember(?:ing)?|keep(?:ing)? in mind|bear in mind|mention(?:ing)?|be aware|know(?:ing)?|understand|rest assured) that
+    |(?:it is (?:\w+ )?(?:important|worth|worthwhile|essential|crucial|good) (?:to )?
+    |please |you should |but )?
+    (?:not(?:e|ing)|remember(?:ing)?|keep(?:ing)? in mind|bear in mind|mention(?:ing)?|be aware
+    |know(?:ing)?|understand|rest assured) that
     |(?:please )?(?:keep in mind|rest assured)|it should be noted that|did you know(?: that)?
-    |(?:this|that|which|it) (?:also |simply )?(?:means(?: that)?|(?:suggests|shows|indicates|implies) that|is (?:\w+ly )?(?:because|why|due to the fact that))
-    |the (?:good news|bad news|truth|fact|reality|problem|reason|bottom line|short answer|answer) is(?: that|,|:)
+    |(?:this|that|which|it) (?:also |simply )?(?:means(?: that)?|(?:suggests|shows|indicates|implies) that
+    |is (?:\w+ly )?(?:because|why|due to the fact that))
+    |the (?:good news|bad news|truth|fact|reality|problem|reason|bottom line|short answer
+    |answer) is(?: that|,|:)
     |it (?:turns out|is (?:true|clear|well[ -]known|known|well established|a fact))(?: that|,)""")
 _REPORTING = (
-    r"(?-i:says?|said|states?|stated|reports?|reported|finds?|found|shows?|showed|shown|suggests?|suggested|concludes?"
-    r"|concluded|confirms?|confirmed|indicates?|indicated|demonstrates?|demonstrated|reveals?|revealed|warns?|warned"
-    r"|notes?|noted|explains?|explained|estimates?|estimated|announced|wrote|writes|adds|added|agrees?|proves?|proved|proven|told \w+)"
+    r"(?-i:says?|said|states?|stated|reports?|reported|finds?|found|shows?|showed|shown|suggests?|suggested"
+    r"|concludes?"
+    r"|concluded|confirms?|confirmed|indicates?|indicated|demonstrates?|demonstrated|reveals?|revealed"
+    r"|warns?|warned"
+    r"|notes?|noted|explains?|explained|estimates?|estimated|announced|wrote|writes|adds|added|agrees?"
+    r"|proves?|proved|proven|told \w+)"
 )
 _STUDY = (
-    r"\b(?:stud(?:y|ies)|trials?|research|reviews?|meta-analys[ie]s|papers?|reports?|surveys?|analys[ie]s|evidence|data"
+    r"\b(?:stud(?:y|ies)|trials?|research|reviews?|meta-analys[ie]s|papers?|reports?|surveys?|analys[ie]s"
+    r"|evidence|data"
     r"|results|findings|guidelines?|experts?|scientists?|researchers?|doctors|authors?|officials?|team)\b"
 )
 _SOURCE_FIRST = pattern(rf"(?P<source>.{{2,160}}?){_ADVERBS} {_REPORTING}(?P<that> that|:|,)? (?P<said>.+)")
 _ACCORDING = pattern(r"according to (?P<source>[^,]{2,120}), (?P<said>.+)")
 _SOURCE_LAST = pattern(rf"""
-    (?P<said>.+?)(?:,|(?<=,["”])) (?:according to (?P<source>.{{2,120}})|(?:said|says|explained|explains|added|wrote) (?P<named>(?-i:[A-Z]|the ).{{2,160}})
+    (?P<said>.+?)(?:,|(?<=,["”])) (?:according to (?P<source>.{{2,120}})|(?:said|says|explained|explains
+    |added|wrote) (?P<named>(?-i:[A-Z]|the ).{{2,160}})
     |(?P<speaker>(?:[\w.'’-]+ ){{0,5}}?[\w.'’-]+){_ADVERBS} {_REPORTING}(?: (?:on|in) (?:\w+ ?){{1,3}})?)""")
 _DOUBT = pattern(
-    r"\b(?:no|not|never|few|little|nobody|none|cannot|fail\w*|false\w*|wrong\w*|if|whether|retracted|discredited|flawed)\b"
+    r"\b(?:no|not|never|few|little|nobody|none|cannot|fail\w*|false\w*|wrong\w*|if|whether|retracted"
+    r"|discredited|flawed)\b"
 )
 _SETTING = pattern(r"""
-    \b(?:in|on|of|among|involving) (?:(?:about|over|nearly|more than) )?(?:[\d,]+ )?(?P<group>(?:[a-z-]+ ){0,2}?
-    (?:mice|rats|animals|cells|monkeys|patients|adults|children|infants|women|men|people|smokers|athletes)(?: (?:with|aged|over|under) [^,]+)?)
-    |\b(?P<kind>animal|mouse|rat|rodent|laboratory|lab|cell|test-tube|in vitro) (?:stud|research|experiment|model|data|test)""")
+    \b(?:in|on|of|among|involving) (?:(?:about|over|nearly
+    |more than) )?(?:[\d,]+ )?(?P<group>(?:[a-z-]+ ){0,2}?
+    (?:mice|rats|animals|cells|monkeys|patients|adults|children|infants|women|men|people|smokers
+    |athletes)(?: (?:with|aged|over|under) [^,]+)?)
+    |\b(?P<kind>animal|mouse|rat|rodent|laboratory|lab|cell|test-tube|in vitro) (?:stud|research|experiment
+    |model|data|test)""")
 _PUBLICATION = re.compile(
-    r"\b(?:19|20)\d\d\b|\bet al\b|\bpublished\b|\b[A-Z]{3,}\b|\b(?:Journal|Lancet|Nature|Cochrane|University|Institutes?"
-    r"|Organi[sz]ation|Association|Agency|Administration|Cent(?:er|re)s?|Department|Academy|College|Society|Clinic|Ministry|Harvard)\b"
+    r"\b(?:19|20)\d\d\b|\bet al\b|\bpublished\b|\b[A-Z]{3,}\b"
+    r"|\b(?:Journal|Lancet|Nature|Cochrane|University|Institutes?"
+    r"|Organi[sz]ation|Association|Agency|Administration|Cent(?:er|re)s?|Department|Academy|College|Society"
+    r"|Clinic|Ministry|Harvard)\b"
 )
 _HEARSAY = pattern(r"""
-    (?:(?:some|many|most|a lot of)(?: (?!stud|research|expert|scientist|doctor|trial)\w+){0,2}|people|critics|proponents|advocates|sceptics|skeptics)
+    (?:(?:some|many|most|a lot of)(?: (?!stud|research|expert|scientist|doctor|trial)\w+){0,2}|people
+    |critics|proponents|advocates|sceptics|skeptics)
     (?: \w+ly| still| often)? (?:believe|think|claim|say|argue|insist|assume|fear)(?: that)?
-    |you (?:may|might) have (?:heard|read)(?: that)?|it is (?:often|sometimes|commonly|widely) (?:said|claimed)(?: that)?""")
+    |you (?:may|might) have (?:heard|read)(?: that)?
+    |it is (?:often|sometimes|commonly|widely) (?:said|claimed)(?: that)?""")
 _MYTH = pattern(
-    r"(?:myth(?: #?\d+)?|misconception|false):|(?:an?|one|another) (?:\w+ )?(?:myth|misconception) is that|it is an? (?:\w+ )?(?:myth|misconception) that"
+    r"(?:myth(?: #?\d+)?|misconception|false):|(?:an?|one|another) (?:\w+ )?(?:myth|misconception) is that"
+    r"|it is an? (?:\w+ )?(?:myth|misconception) that"
 )
 _DENIAL = pattern(r"""
     (?:(?:but|however|yet),? )?(?:(?:this|that|it|which)(?: claim| idea| belief)? is )?(?:\w+ly |just )?

@@ -14,10 +14,12 @@ from medverdict.agents.extraction.chatter import is_vague
 from medverdict.agents.extraction.examples import Example, parse_examples, read_examples
 from medverdict.agents.extraction.kinds import classify_article
 from medverdict.agents.extraction.layout import read_units
-from medverdict.agents.extraction.local import Brief, Reading, is_english, read_locally
+from medverdict.agents.extraction.local import read_locally
 from medverdict.agents.extraction.merging import merge_duplicates
 from medverdict.agents.extraction.placing import Splitter, leave_out, place_claims
+from medverdict.agents.extraction.readings import Brief, Reading
 from medverdict.agents.extraction.relevance import find_irrelevant
+from medverdict.agents.extraction.tidying import is_english
 from medverdict.agents.extraction.wording import is_about_health
 from medverdict.domain.articles import ArticleClass, ExtractedClaim, Place, Skipped, SkipReason
 from medverdict.domain.extensions import Extensions
@@ -161,7 +163,14 @@ def read_by_rules(state: Input, article_class: ArticleClass) -> tuple[Brief, Seq
     checks_speakers = article_class in ("news", "policy") and (
         state["grounded"] or options.domain == "general"
     )
-    brief = Brief(article_class, title, options.question, options.context, checks_speakers)
+    brief = Brief(
+        article_class,
+        title,
+        options.question,
+        options.context,
+        checks_speakers,
+        options.gated or state["grounded"],
+    )
     return brief, read_locally(units, brief)
 
 

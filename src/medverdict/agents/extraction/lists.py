@@ -3,7 +3,8 @@
 import re
 
 from medverdict.agents.extraction.advice import is_command
-from medverdict.agents.extraction.referents import Referents, is_relational
+from medverdict.agents.extraction.pointing import is_relational
+from medverdict.agents.extraction.referents import Referents
 from medverdict.agents.extraction.wording import clause_of, health_words, lower_first, pattern
 from medverdict.text import grammar_words as grammar
 from medverdict.text import verbs

@@ -1,4 +1,4 @@
-"""Merges claims that say the same thing. A claim that is wrongly merged goes unchecked, so the test is strict."""
+"""Merges claims that say the same thing. The test is strict: one wrongly merged goes unchecked."""
 
 import re
 

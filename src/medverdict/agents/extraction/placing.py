@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from medverdict.agents.extraction.kinds import claim_type
-from medverdict.agents.extraction.local import Draft, Reading
+from medverdict.agents.extraction.readings import Draft, Reading
 from medverdict.agents.extraction.wording import clause_of
 from medverdict.domain.articles import ExtractedClaim, Place, Skipped, SkipReason
 from medverdict.domain.claims import Decomposition, SubClaim
@@ -54,10 +54,11 @@ def leave_out(text: str, claim: ExtractedClaim, reason: SkipReason) -> Skipped:
     return _entry(text, claim.start, claim.end, reason).model_copy(update={"claim": claim.claim})
 
 
-def is_sound(split: Decomposition) -> bool:
-    """False where a split leaves a fragment. Prose is longer and looser than the claims that it is made for."""
+def is_sound(statement: str, split: Decomposition) -> bool:
+    """False where a split leaves a fragment: the splitter is made for claims, and prose is looser."""
     parts = [part.text.rstrip(".") for part in split.subclaims]
-    return len(parts) < 2 or all(map(_is_whole, parts))
+    loses_condition = re.search(r"\w while ", statement) and not any(" while " in part for part in parts)
+    return len(parts) < 2 or (all(map(_is_whole, parts)) and not loses_condition)
 
 
 def _is_whole(part: str) -> bool:
@@ -70,10 +71,10 @@ def _is_whole(part: str) -> bool:
 
 
 def _atoms(draft: Draft, split: Decomposition) -> list[tuple[str, bool]]:
-    """Each with whether it is an opinion. Parts under an OR or a NOT are not asserted, so they stay together."""
+    """Each with whether it is an opinion. Parts under an OR or a NOT stay together."""
     terms = split.logic.get("and") if isinstance(split.logic, dict) else None
     is_list = isinstance(terms, list) and all(isinstance(term, str) for term in terms)
-    if is_list and draft.type != "attribution" and is_sound(split):
+    if is_list and draft.type != "attribution" and is_sound(draft.text, split):
         return [(_with_citations(part), part.kind == "non_verifiable") for part in split.subclaims]
     return [(draft.text, all(part.kind == "non_verifiable" for part in split.subclaims))]
 

@@ -7,27 +7,31 @@ from pydantic import BaseModel
 
 from medverdict.agents.extraction.examples import Example
 from medverdict.agents.extraction.kinds import claim_type
-from medverdict.agents.extraction.local import Brief
+from medverdict.agents.extraction.readings import Brief
 from medverdict.agents.extraction.wording import is_about_health
 from medverdict.domain.articles import ArticleClass, ClaimType
 from medverdict.models.chat.prompts import Prompt
 
 CLASSIFY = "Say what kind of text this is. A chat model's answer, or a patient leaflet, is a blog."
 _EXTRACT = """
-List the factual claims in each of the numbered `sentences`. `before` and `after` are context: take no claim from them.
-- One fact a claim. Keep every number, unit, negation, hedge and condition. Add nothing, and correct nothing, even if it is false.
-- Each claim must stand alone: replace pronouns by what they stand for. Write it in English, whatever the text's language.
+List the factual claims in each of the numbered `sentences`.
+`before` and `after` are context: take no claim from them.
+- One fact a claim. Keep every number, unit, negation, hedge and condition.
+  Add nothing, and correct nothing, even if it is false.
+- Each claim must stand alone: replace pronouns by what they stand for.
+  Write it in English, whatever the text's language.
 - Advice on a treatment or a dose is a claim: "Take X" gives "It is recommended to take X."
 - `health` is true if the claim bears on health, medicine or biology in any way.
-- List a sentence with no claim under `skipped`. `irrelevant` is for one that has nothing to do with the `question`.
+- List a sentence with no claim under `skipped`.
+  `irrelevant` is for one that has nothing to do with the `question`.
 """
 _BY_CLASS: dict[ArticleClass, str] = {
-    "academic": "This is a paper. Take its findings and conclusions, with their populations. Skip its own methods.",
+    "academic": "This is a paper. Take its findings, with their populations. Skip its own methods.",
     "news": "This is news. Take what is reported, and, as a claim of type attribution, who published it.",
-    "product": "This is an advertisement. Take each promised effect, with the product's name. Skip calls to buy.",
+    "product": "This is an advertisement. Take each promised effect, with the product's name.",
     "blog": "This is a blog or an answer. Skip personal stories, courtesies and reassurance.",
     "policy": "This is a policy. What it requires or recommends is a claim.",
-    "opinion": "This is an opinion piece. Take the facts that it argues from. Skip what the writer wants done.",
+    "opinion": "This is an opinion piece. Take the facts that it argues from, not what it wants done.",
 }
 _JUDGE_FIRST = "In `judgment`, say from your own knowledge whether the claim is true. Say unsure if in doubt."
 _OWN_EXAMPLE = {

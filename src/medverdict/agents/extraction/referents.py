@@ -5,13 +5,14 @@ from collections import deque
 from dataclasses import replace
 from typing import NamedTuple
 
+from medverdict.agents.extraction import pointing
+from medverdict.agents.extraction.pointing import is_empty_it
 from medverdict.agents.extraction.wording import (
     clause_of,
     health_words,
     is_drug,
     last_noun_phrase,
     lower_first,
-    pattern,
 )
 from medverdict.text import grammar_words as grammar
 from medverdict.text import verbs
@@ -19,41 +20,9 @@ from medverdict.text import word_classes as classes
 from medverdict.text.clauses import Clause
 from medverdict.text.pronouns import plain_object
 from medverdict.text.questions import restate
-from medverdict.text.terms import word_set
 from medverdict.text.tokens import join, lowered, tokenize
-from medverdict.text.topic_words import EFFECT_VERBS
 from medverdict.text.topics import is_condition
 
-_POINTERS = word_set("it they he she this that these those there its their his her i we you your my our such")
-_TREATMENTS = word_set("""
-    drug medicine medication pill tablet treatment therapy vaccine shot jab supplement herb remedy compound
-    substance product formula blend extract hormone procedure test device spice vitamin mineral nutrient
-""")
-_ILLNESSES = word_set("condition disease illness disorder infection syndrome virus")
-_NAMED_THINGS = word_set("company restaurant city state country book film paper organization university")
-_OF_A_TREATMENT = r"side[ -]effects|adverse (?:effects|events|reactions)|benefits|doses?|dosage|contraindications|(?<=term )use"
-_OF_AN_ILLNESS = r"symptoms|signs|complications|causes|risk factors|treatments?|treatment options"
-_RELATIONAL = pattern(
-    rf"(?:(?!your|my|these|this|their|its|no )[\w-]+ ){{0,4}}?(?:(?P<treatment>{_OF_A_TREATMENT})|{_OF_AN_ILLNESS})"
-)
-_EMPTY_IT = pattern(r"""
-    it (?:\w+ ){0,2}?(?:is|was|be|been|seems?|appears?|takes?|makes) (?:[\w-]+ ){0,4}?(?:that|whether|if|how)\b
-    |it (?:\w+ )?(?:is|was|be) (?:not |never )?(?:\w+ly |very |also |still |too )?(?!likely|unlikely|able|\w+ed\b|known|thought|shown|due|similar|said)
-    \w+ (?:for (?:\w+ ){1,4})?(?:not )?to\b|it (?:\w+ )?takes?\b|it (?:is|was) (?:not )?recommended (?:not )?to\b""")
-_NAME = re.compile(
-    r"(?:(?:Dr|Prof|Mrs?|Ms)\.? )?[A-Z][\w'’-]+(?: (?:[A-Z]\.|(?:van|von|de|der) )?(?: ?[A-Z][\w'’-]+)){1,3}"
-)
-_SUPERLATIVE = pattern(r"the (?:\w+est|most|least|best|first|only|answer|main)\b")
-_CAUSING_VERBS = EFFECT_VERBS | word_set("lead allow result prevent cure")
-# Where the name of a treatment is left out: "take it", "too much causes", and "need 600 IU a day".
-_TAKE_IT = re.compile(r"(?:(?<=\b[Tt]aking )|(?<=\b[Tt]ake ))it\b(?! easy)|(?<=^Without )it(?=,)")
-_TOO_MUCH = re.compile(r"^Too (?:much|little)(?= (?:can|may|is|causes|leads)\b)")
-_BARE_AMOUNT = re.compile(
-    r"\b(?:[Tt]ak(?:e|ing)|needs?|exceed|give)(?: [a-z]+){0,2} [\d.,–-]+ ?(?:[mµμ]?g|mcg|IU)(?=$| (?:a|per|daily|every|twice|once|in|at)\b)"
-)
-_VERBS_ON_A_THING = word_set(
-    "contain use need produce absorb treat prevent cause cure avoid prescribe tolerate spread"
-)
 _MOST_WORDS = 12
 
 
@@ -77,16 +46,20 @@ class Referents:
         text = text.strip(" :")
         if statement := restate(text) if text.endswith("?") else text if clause_of(text) else None:
             clause = clause_of(statement.rstrip("."))
-            if clause and clause.words[clause.start] not in _POINTERS:
+            if clause and clause.words[clause.start] not in pointing.POINTERS:
                 self.note(statement.rstrip("."))
                 return
         tokens = tokenize(re.sub(r"(?<=\w) (?:work|do|safe|used for|good for|mean)$", "", text.rstrip("?. ")))
         if "of" in tokens:
             tokens = tokens[len(tokens) - tokens[::-1].index("of") :]
-        phrases = [last_noun_phrase(tokens[:end]) for end in _phrase_ends(lowered(tokens))]
+        phrases = [last_noun_phrase(tokens[:end]) for end in pointing.phrase_ends(lowered(tokens))]
         medical = [phrase for phrase in phrases if health_words(join(phrase))]
-        for phrase in reversed(medical or [phrase for phrase in phrases[-1:] if _NAME.search(join(phrase))]):
-            is_thing = not (_RELATIONAL.fullmatch(join(phrase)) or classes.is_adjective(phrase[-1].lower()))
+        for phrase in reversed(
+            medical or [phrase for phrase in phrases[-1:] if pointing.NAME.search(join(phrase))]
+        ):
+            is_thing = not (
+                pointing.RELATIONAL.fullmatch(join(phrase)) or classes.is_adjective(phrase[-1].lower())
+            )
             if is_thing and len(phrase) <= 4:
                 self._note_subject(lower_first(join(phrase)), verbs.is_plural_phrase(lowered(phrase)))
 
@@ -94,7 +67,7 @@ class Referents:
         """Remember a statement, once it stands alone."""
         tokens = tokenize(statement)
         self._statements.append(tokens)
-        for name in _NAME.findall(statement):
+        for name in pointing.NAME.findall(statement):
             if name.split()[0].lower() not in grammar.FUNCTION_WORDS and f"the {name}" not in statement:
                 self._people.setdefault(name.split()[-1], name)
         if not (clause := clause_of(statement)):
@@ -104,13 +77,16 @@ class Referents:
             join(clause.tokens[clause.complement :]),
         )
         named = re.match(r"(?:currently |now )?((?:the [a-z]+(?: [a-z]+)?$)|[\"“]?[A-Z][^,]*)", rest)
-        if _SUPERLATIVE.match(subject) and clause.words[clause.verb] in grammar.BE and named:
+        if pointing.SUPERLATIVE.match(subject) and clause.words[clause.verb] in grammar.BE and named:
             subject = named[1]  # After "The fastest bird is the falcon", "it" is the falcon.
         if clause.words[clause.start] == "there":
             self._subjects.clear()
             if inner := clause_of(statement.partition(" that ")[2], sure=True):
                 self._note_subject(join(inner.subject), inner.plural)
-        elif clause.words[clause.start] not in _POINTERS | {"no"} and len(subject.split()) <= _MOST_WORDS:
+        elif (
+            clause.words[clause.start] not in pointing.POINTERS | {"no"}
+            and len(subject.split()) <= _MOST_WORDS
+        ):
             self._note_subject(lower_first(subject), clause.plural)
         if called := re.search(
             r"\b(?:condition|disease|disorder|syndrome) (?:called|known as) (.+?)(?= that| which|,|$)",
@@ -121,8 +97,12 @@ class Referents:
     def note_personal(self, text: str) -> None:
         """After a remark on the reader or the writer, "it" is none of the things before."""
         self._subjects.clear()
-        if heard := re.search(r"\b(?:heard|read) (?:about|of) ((?:\S+ ){0,11}\S+)$", text):
-            self._subjects.append(Referent(heard[1], verbs.is_plural_phrase(lowered(tokenize(heard[1])))))
+        if heard := re.search(pointing.TRIED, text):
+            self._subjects.append(
+                Referent(
+                    heard[1] or heard[2], verbs.is_plural_phrase(lowered(tokenize(heard[1] or heard[2])))
+                )
+            )
 
     def note_drugs(self, text: str) -> None:
         """Skipped text may name the drug that "take it" then means."""
@@ -139,7 +119,10 @@ class Referents:
         return self._subjects[-1] if self._subjects else None
 
     def resolve(self, text: str) -> str:
-        if not re.match(rf"This (?:{'|'.join(_ILLNESSES)}) ", text, re.IGNORECASE) or not self._illness:
+        if (
+            not re.match(rf"This (?:{'|'.join(pointing.ILLNESSES)}) ", text, re.IGNORECASE)
+            or not self._illness
+        ):
             text = re.sub(r"\b(?:[Tt]his|[Tt]hese|[Ss]uch an?) ([a-z]+)\b", self._earlier_phrase, text)
         text = self._with_treatment(text)
         if not (clause := clause_of(text)):
@@ -157,7 +140,7 @@ class Referents:
                 )
             opening = join(clause.tokens[: clause.start])
             text = f"{opening}{', ' * bool(opening)}{subject.text} {join(rest)}"
-        elif (thing := self._latest(False)) and _has_it_as_object(clause):
+        elif (thing := self._latest(False)) and pointing.has_it_as_object(clause):
             text = join(
                 [*clause.tokens[: clause.complement], thing.text, *clause.tokens[clause.complement + 1 :]]
             )
@@ -167,7 +150,7 @@ class Referents:
         """ "Common side effects" becomes "Common side effects of metformin"."""
         clause = clause_of(text)
         subject = join(clause.subject) if clause else text
-        found = _RELATIONAL.fullmatch(subject)
+        found = pointing.RELATIONAL.fullmatch(subject)
         topic = found and (self._treatment if found["treatment"] else self._illness)
         if (
             not topic
@@ -187,19 +170,21 @@ class Referents:
         name = self._treatment
         if not name or name.lower() in text.lower():
             return text
-        text = _TOO_MUCH.sub(lambda words: f"{words[0]} {name}", _TAKE_IT.sub(lambda _: name, text, count=1))
+        text = pointing.TOO_MUCH.sub(
+            lambda words: f"{words[0]} {name}", pointing.TAKE_IT.sub(lambda _: name, text, count=1)
+        )
         names_another = name in text or any(map(is_drug, re.findall(r"\w+", text)))
         return (
             text
             if names_another
-            else _BARE_AMOUNT.sub(lambda amount: f"{amount[0]} of {name}", text, count=1)
+            else pointing.BARE_AMOUNT.sub(lambda amount: f"{amount[0]} of {name}", text, count=1)
         )
 
     def _note_subject(self, text: str, plural: bool) -> None:
         words = lowered(tokenize(text))
         if owner := re.match(r"(.+?)['’]s ", text):
             self._name = owner[1] if owner[1][0].isupper() else self._name
-        elif _NAME.fullmatch(text) and words[0] not in grammar.DETERMINERS:
+        elif pointing.NAME.fullmatch(text) and words[0] not in grammar.DETERMINERS:
             self._person = self._name = text
         elif text[:1].isupper() and len(words) == 1:
             self._name = text
@@ -209,15 +194,19 @@ class Referents:
             words[0] != "too"
             and len(words) <= 4
             and not grammar.FUNCTION_WORDS.intersection(words[1:])
-            and not _RELATIONAL.fullmatch(text)
+            and not pointing.RELATIONAL.fullmatch(text)
         )
         if not is_plain or (
-            len(words) == 2 and words[0] in grammar.DETERMINERS and head in _TREATMENTS | _ILLNESSES
+            len(words) == 2
+            and words[0] in grammar.DETERMINERS
+            and head in pointing.TREATMENTS | pointing.ILLNESSES
         ):
             return
         if is_condition(head):
             self._illness = text
-        elif head in _TREATMENTS or (words[0] not in grammar.DETERMINERS and _may_be_a_treatment(text, head)):
+        elif head in pointing.TREATMENTS or (
+            words[0] not in grammar.DETERMINERS and pointing.may_be_a_treatment(text, head)
+        ):
             self._treatment = text
 
     def _subject_for(self, clause: Clause) -> Referent | None:
@@ -228,7 +217,7 @@ class Referents:
             return Referent(self._person, False) if self._person else None
         if first in ("his", "her", "its", "their") and len(words) > 1:
             owner = self._person if first[0] == "h" else (self._latest(first == "their") or [""])[0]
-            return Referent(_owned(owner, join(tokens[1:])), clause.plural) if owner else None
+            return Referent(pointing.owned(owner, join(tokens[1:])), clause.plural) if owner else None
         if words[-2:] == ["of", "it"] and (whole := self._latest(False)):
             return Referent(f"{join(tokens[:-1])} {whole.text}", clause.plural)
         if words == ["the", "effect"] and self.subject:
@@ -236,17 +225,17 @@ class Referents:
         if words == ["it"]:
             if is_empty_it(" ".join(clause.words[clause.start :])):
                 return None
-            is_drug_talk = self._treatment and _TREATMENTS.intersection(clause.words[clause.verb :])
+            is_drug_talk = self._treatment and pointing.TREATMENTS.intersection(clause.words[clause.verb :])
             return self._latest(False) or (Referent(self._treatment, False) if is_drug_talk else None)
         if words in (["they"], ["these"]):
             return self._latest(True)
         if words in (["this"], ["that"]):
             is_reflexive = clause.words[clause.complement : clause.complement + 1] in (["it"], ["them"])
-            return self.subject if verb in _CAUSING_VERBS and not is_reflexive else None
+            return self.subject if verb in pointing.CAUSING_VERBS and not is_reflexive else None
         if len(words) == 1 and (name := self._people.get(tokens[0])) and not health_words(name):
             return Referent(name, False)
         if len(words) == 2 and first in ("the", "this", "these", "our"):
-            if noun in _TREATMENTS and (
+            if noun in pointing.TREATMENTS and (
                 name := (self._product if first != "the" else None) or self._treatment
             ):
                 return (
@@ -254,9 +243,9 @@ class Referents:
                     if classes.is_plural(name.split()[-1]) == clause.plural
                     else None
                 )
-            if words[-1] in _ILLNESSES and self._illness:
+            if words[-1] in pointing.ILLNESSES and self._illness:
                 return Referent(self._illness, False)
-            if words[-1] in _NAMED_THINGS and self._name:
+            if words[-1] in pointing.NAMED_THINGS and self._name:
                 return Referent(self._name, False)
         return None
 
@@ -279,43 +268,6 @@ class Referents:
                 phrase = last_noun_phrase(tokens[: at + 1]) if words[at] == noun else []
                 phrase = phrase[len(phrase) - phrase[::-1].index("of") :] if "of" in phrase else phrase
                 named = [token for token in phrase if token.lower() not in grammar.DETERMINERS | {"various"}]
-                if 1 < len(named) <= 4 and phrase[0].lower() not in _POINTERS:
+                if 1 < len(named) <= 4 and phrase[0].lower() not in pointing.POINTERS:
                     return ("" if classes.is_plural(noun) else "the ") + lower_first(join(named))
         return pointer[0]
-
-
-def is_relational(text: str) -> bool:
-    """Whether these words name the side effects, the symptoms or the like of something else."""
-    return bool(_RELATIONAL.match(text))
-
-
-def is_empty_it(text: str) -> bool:
-    """The "it" of "it is hard to say" stands for nothing before it."""
-    return bool(_EMPTY_IT.match(text))
-
-
-def _owned(owner: str, thing: str) -> str:
-    return f"{owner}'s {thing}" if _NAME.fullmatch(owner) else f"the {thing} of {owner}"
-
-
-def _has_it_as_object(clause: Clause) -> bool:
-    verb = classes.verb_lemma(clause.words[clause.complement - 1])
-    return not clause.start and verb in _VERBS_ON_A_THING and clause.words[clause.complement :][:1] == ["it"]
-
-
-def _phrase_ends(words: list[str]) -> list[int]:
-    stops = grammar.FUNCTION_WORDS - grammar.DETERMINERS | {",", ":"}
-    return [
-        at
-        for at in range(1, len(words) + 1)
-        if words[at - 1] not in stops and (at == len(words) or words[at] in stops)
-    ]
-
-
-def _may_be_a_treatment(text: str, head: str) -> bool:
-    is_unknown = not classes.lemmas(head.lower()) or is_drug(head)
-    return (
-        is_unknown
-        or bool(re.fullmatch(r"vitamin \w+", text, re.IGNORECASE))
-        or head in word_set("aspirin insulin garlic antibiotics statins exercise")
-    )

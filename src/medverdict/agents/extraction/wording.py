@@ -19,11 +19,13 @@ _CLINIC_WORDS = word_set("""
     delivery intelligence sequence environment environmental virtual
 """)
 _DRUG_ENDING = re.compile(
-    r"[a-z]{3,}(?:ol|ole|ine|(?<![ae])in|pam|lam|ide|one|mab|nib|pril|tan|fen|vir|ium|ate|xen|ram|pem|oid|ant)s?",
+    r"[a-z]{3,}(?:ol|ole|ine|(?<![ae])in|pam|lam|ide|one|mab|nib|pril|tan|fen|vir|ium|ate|xen|ram|pem|oid"
+    r"|ant)s?",
     re.I,
 )
 _SURE_DRUG_ENDING = re.compile(
-    r"(?:profen|ophen|amol|azole|\wpril|sartan|olol|azepam|cillin|mycin|cycline|statin|[aiu]mab|formin|farin|pirin|isone|odone|caine|codeine|morphine)s?$",
+    r"(?:profen|ophen|amol|azole|\wpril|sartan|olol|azepam|cillin|mycin|cycline|statin|[aiu]mab|formin"
+    r"|farin|pirin|isone|odone|caine|codeine|morphine)s?$",
     re.IGNORECASE,
 )
 _VAGUE = word_set(
