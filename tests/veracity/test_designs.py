@@ -28,3 +28,21 @@ def test_design_comes_from_types_then_mesh_then_text(fields, design):
 def test_a_review_of_cohorts_is_observational():
     found = classify_study(Document(id="1", text="We pooled nine cohorts of 1.2 million children."))
     assert (found.design, found.observational, found.participants) == ("systematic_review", True, 1_200_000)
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Two hundred and nineteen children were seen. 6 patients died.", 219),
+        ("Thirty-six patients entered. It recurred in 3 patients in the flap group.", 36),
+        ("One thousand two hundred women took part.", 1200),
+        ("We enrolled 102\u2009513 adults.", 102_513),
+        ("Of 900 screened, 410 were randomised.", 410),
+        ("Over 12 months in children, tea helped.", None),
+        ("Rates were 40 per 100,000 people.", None),
+        ("Tea helped type 2 diabetic patients.", None),
+        ("Patients got tea (n = 150) or water (n = 148). Only 4 patients refused.", 298),
+    ],
+)
+def test_participants_are_the_studys_size_and_no_other_number(text, count):
+    assert classify_study(Document(id="1", text=text)).participants == count

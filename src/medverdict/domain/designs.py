@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from medverdict.domain.documents import Design, Document
+from medverdict.domain.participants import PEOPLE, count_participants
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -20,10 +21,7 @@ CELLS = _pattern(
     r"in vitro(?! fertili)|cell lines?|cell cultures?|cultured|organoids?|in silico|petri dish(?:es)?|"
     r"test tubes?|(?:vero|hela|hek293\w*|cancer|tumou?r) cells"
 )
-HUMANS = _pattern(
-    r"patients?|participants?|volunteers?|subjects|people|persons?|individuals|adults|children|infants|"
-    r"women|men|adolescents|humans|inpatients|outpatients|residents|workers|smokers|survivors|students"
-)
+HUMANS = _pattern(PEOPLE)
 _STUDIED_HUMANS = re.compile(
     r"\b(?:\d[\d,]*|hundred|thousand|enrolled|recruited|included"
     rf"|from)\s+(?:[\w-]+\s+){{0,4}}?{HUMANS.pattern}|\b(?:clinical|phase \w+|human) (?:trial|study)\b",
@@ -85,11 +83,6 @@ _BY_TEXT: list[tuple[Design, re.Pattern[str]]] = [
     ),
 ]
 _REVIEWS = _pattern(r"(?:this|our|present) (?:\w+ )?review|we (?:\w+ )?(?:review|summari[sz]e|discuss)")
-_PEOPLE_COUNT = re.compile(
-    r"(?<![\d.])(\d{1,3}(?:[, \u2009]\d{3})+"
-    rf"|\d{{1,9}}(?:\.\d)?)( million)?\s+(?:[a-z-]+\s+){{0,3}}?{HUMANS.pattern}",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -104,13 +97,7 @@ def classify_study(document: Document) -> StudyType:
     text = f"{document.title or ''}. {document.text[:6000]}"
     design = document.design or _design(document, text)
     pooled_cohorts = design == "systematic_review" and _method(text) == "observational"
-    counts = [
-        float(re.sub(r"[,\s]", "", number)) * (1e6 if million else 1)
-        for number, million in _PEOPLE_COUNT.findall(text)
-    ]
-    return StudyType(
-        design, design == "observational" or pooled_cohorts, int(max(counts)) if counts else None
-    )
+    return StudyType(design, design == "observational" or pooled_cohorts, count_participants(text))
 
 
 def _design(document: Document, text: str) -> Design:

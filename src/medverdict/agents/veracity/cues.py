@@ -18,7 +18,8 @@ AIM = cue(
     r"(?:hypothesi[sz]ed?|postulated?|speculated?|aim(?:ed)?|sought|set out|plan(?:ned)? to|will)"
     rf"|(?:aims?|purpose|objectives?|goal|hypothesis) {_GAP}(?:of {_GAP})?(?:was|is|were|are) (?:to|that)"
     rf"|(?:study|trial|review|protocol) {_GAP}(?:aim(?:s|ed)|will|seeks|sought|(?:was|is) designed)"
-    rf"|{_INQUIRE}\w* (?:whether|if|the hypothesis)"
+    rf"|(?:{_INQUIRE}\w*|find out) (?:whether|if|the hypothesis)"
+    rf"|^the (?:ability|effects?|efficacy|effectiveness|role|value|safety) of .* (?:was|were) {_INQUIRE}ed"
     rf"|^to {_INQUIRE}\w*|^to (?:show|prove|confirm|see)"
     r"|(?:has been|is|was) (?:hypothesi[sz]ed|postulated|speculated)"
 )
@@ -50,13 +51,19 @@ METHOD = cue(
     r"|\w+ed)\b)"
     r"|(?:were|was) (?:\w+ )?(?:randomi[sz]ed|assigned|allocated|enrolled|recruited)"
     r"|randomly (?:received|assigned)"
+    r"|^(?:most|all|some|half|they|each|patients|participants|subjects) "
+    r"(?:took|received|were given|underwent)"
+    r"|(?:were|was) excluded|groups? (?:\w+ )?(?:consisted|was made up) of"
     r"|we (?:\w+ly )?"
     r"(?:randomi[sz]ed|assigned|enrolled|recruited|studied|assessed|evaluated|compared|investigated)"
 )
 # With one of these, a sentence on the method goes on to say what came of it.
 RESULT = cue(
-    r"\d ?%|p ?[<=]|found|showed|resulted|had|fewer|less|more|than|\w*creased|reduced|improved|lowered|no|not"
+    r"\d ?%|p ?[<=]|found|showed|resulted|(?<!who )(?<!that )(?<!which )had|fewer|less|more|than"
+    r"|\w*creased|reduced|improved|lowered|recovered|died|no|not"
 )
+# A study reports its own results in the past tense.
+GENERALITY = cue(r"is|are|may|can|remains?|ha(?:s|ve) (?:\w+ )?been")
 EARLIER_WORK = cue(
     r"(?<!results of )(?:previous|prior|earlier|other) (?:\w+ )?"
     r"(?:studies|study|trials?|work|reports?|research) "

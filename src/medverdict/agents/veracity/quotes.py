@@ -47,9 +47,13 @@ async def read_studies(
 
     `nominated` holds a chat reader's (document id, sentence) pairs. They join the selector's choice.
     """
+    studies = {id_: classify_study(documents[id_]) for id_ in {passage.document for passage in passages}}
     by_study: dict[str, list[Quote]] = {}
     for passage in passages:
-        by_study.setdefault(passage.document, []).extend(_sentences(passage))
+        quotes = list(_sentences(passage))
+        if passage.position == 0 and studies[passage.document].design == "randomized_trial":
+            quotes = _mark_preamble(quotes)
+        by_study.setdefault(passage.document, []).extend(quotes)
     abbreviations = {id_: _abbreviations(documents[id_]) for id_ in by_study}
 
     def spelled(quote: Quote) -> str:
@@ -74,9 +78,7 @@ async def read_studies(
             premise = build_premise(claim, document.title, sentences, abbreviations[id_])
             coverage = mentions_in(premise).share(concepts_of(claim))
             lag = max(passage.score for passage in passages) - max(quote.passage.score for quote in quotes)
-            readings.append(
-                Reading(document, classify_study(document), quotes, premise, coverage, lag, given)
-            )
+            readings.append(Reading(document, studies[id_], quotes, premise, coverage, lag, given))
     return readings
 
 
@@ -97,6 +99,19 @@ def _sentences(passage: Passage) -> Iterator[Quote]:
                 section = "background" if announced == "background" else "finding"
         if any(char.isalpha() for char in text):
             yield Quote(passage, span, _role(text, default))
+
+
+def _mark_preamble(quotes: list[Quote]) -> list[Quote]:
+    """With no headings, what a trial says in general before it describes itself is its background."""
+    start = next((place for place, quote in enumerate(quotes) if quote.role in ("aim", "method")), 0)
+    if not any(quote.role == "finding" for quote in quotes[start:]):
+        return quotes
+    return [
+        replace(quote, role="background")
+        if place < start and quote.role == "finding" and cues.GENERALITY.search(quote.span.text)
+        else quote
+        for place, quote in enumerate(quotes)
+    ]
 
 
 def _announced_role(heading: str) -> Role | None:
@@ -124,9 +139,9 @@ def _by_overlap(claim: str, quotes: list[Quote], spelled: Callable[[Quote], str]
     counts = Counter(stem for found in shared for stem in found)
     overlap = [sum(math.log(1 + len(quotes) / counts[stem]) for stem in sorted(found)) for found in shared]
     most = max(overlap, default=0.0) or 1.0
-    # Of equals the later comes first: conclusions follow methods.
     quotes = [replace(quote, overlap=shares / most) for quote, shares in zip(quotes, overlap, strict=True)]
-    return sorted(quotes[::-1], key=lambda quote: (quote.role in ("aim", "hearsay"), -quote.overlap))
+    quotes.reverse()  # Of equals the later comes first: conclusions follow methods.
+    return sorted(quotes, key=lambda quote: (quote.role in ("aim", "hearsay"), -quote.overlap))
 
 
 def _choose(

@@ -32,6 +32,8 @@ _FURTHER_STUDY = 0.5
 # Sides conflict when the lighter has this share of the heavier one's weight: a review outweighs one
 # ordinary trial, and two like trials cancel out.
 _CONFLICT = 0.5
+# A wrong Supported is the worst error: it is never given when likelier wrong than right.
+_LEAST_CONFIDENCE: dict[Label, float] = {"supported": 0.5, "refuted": 0.4}
 # Findings that leave no room for judgment, unlike whether an association or a mouse study is enough.
 _PLAIN_LIMITS = {"dose", "population", "other_comparator", "weaker_finding", "weak_design", "plan"}
 
@@ -146,8 +148,7 @@ def weigh(readings: Sequence[Reading], calibration: Calibration, *, by_design: b
         return undecided("indirect_evidence", leading.studies[0])
     label: Label = "supported" if leading.stance == "supports" else "refuted"
     decided = Weighing(label, None, leading, opposing, readings)
-    # A wrong Supported is the worst error: it is never given when likelier wrong than right.
-    doubtful = label == "supported" and logistic(calibration.decided, decided.features) < 0.5
+    doubtful = logistic(calibration.decided, decided.features) < _LEAST_CONFIDENCE[label]
     return undecided("low_confidence") if doubtful or leading.chance < calibration.decides_from else decided
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from medverdict.agents.veracity.checks import design, figures, outcomes, scope, statements
+from medverdict.agents.veracity.checks import design, figures, outcomes, scope, statements, statistics
 from medverdict.agents.veracity.readings import Caveat, Reading
 from medverdict.agents.veracity.wording import Wording
 
@@ -20,7 +20,9 @@ CHECKS: tuple[Check, ...] = (
     design.check_fragment,
     statements.check_strength,
     design.check_causation,
-    design.check_precision,
+    statistics.check_significance,
+    statistics.check_precision,
+    outcomes.check_outcome,
     outcomes.check_every_outcome,
     statements.check_sufficiency,
     outcomes.check_safety,

@@ -1,7 +1,6 @@
-"""Can a study of this design and size show what the claim says?"""
+"""Can a study of this design show what the claim says?"""
 
 import math
-import re
 from collections.abc import Iterator
 
 from medverdict.agents.veracity import cues
@@ -9,7 +8,6 @@ from medverdict.agents.veracity.checks.figures import relative_changes
 from medverdict.agents.veracity.cues import cue
 from medverdict.agents.veracity.readings import Caveat, Reading
 from medverdict.agents.veracity.wording import Wording
-from medverdict.text.quantities import RATIO_NAME
 from medverdict.text.sentences import split_sentences
 
 _WEAK_DESIGNS = {"case_report": "A case report", "opinion": "An opinion piece", "web": "A web page"}
@@ -26,13 +24,6 @@ _DISCLAIMS_CAUSE = cue(
 )
 _CONSISTENT = cue(r"dose[-– ](?:response|dependent)|consistent(?:ly|(?! with))")
 _SNAPSHOT = cue(r"cross[-– ]sectional|ecological")
-_INTERVAL = re.compile(
-    rf"{RATIO_NAME}.{{0,30}}?(?:CI|interval)\D{{1,12}}(\d*\.\d+) ?(?:to|[-–—,]) ?(\d+\.?\d*)", re.I
-)
-_UNDERPOWERED = cue(r"under-?powered|not (?:adequately |sufficiently )?powered|too small to|imprecise")
-# GRADE's rule of thumb for an appreciable benefit and harm, as ratios.
-_BENEFIT, _HARM = 0.75, 1.25
-_FEWEST_FOR_A_NULL = 30
 
 
 def check_design(wording: Wording, reading: Reading) -> Iterator[Caveat]:
@@ -71,32 +62,3 @@ def check_causation(wording: Wording, reading: Reading) -> Iterator[Caveat]:
             return
     company = math.inf if disclaimed or _SNAPSHOT.search(reading.context) else 3
     yield Caveat("association", "One association does not show a cause.", "not_alone", company)
-
-
-def check_precision(wording: Wording, reading: Reading) -> Iterator[Caveat]:
-    """Failing to find an effect shows that there is none only if the study could have found one."""
-    sentence = reading.best_quote.span.text
-    if (
-        wording.affirmed_by(reading.direction)
-        or not wording.clinical
-        or not cues.NULL_RESULT.search(sentence)
-    ):
-        return
-    intervals = [(float(low), float(high)) for low, high in _INTERVAL.findall(sentence.replace("·", "."))]
-    participants = reading.study.participants
-    if intervals and all(_leaves_open(wording, low, high) for low, high in intervals):
-        why = f"its interval, {intervals[0][0]} to {intervals[0][1]}, leaves room for one"
-    elif _UNDERPOWERED.search(reading.context):
-        why = "by its own account it was too small"
-    elif participants and participants < _FEWEST_FOR_A_NULL and reading.study.design == "randomized_trial":
-        why = f"it had only {participants} participants"
-    else:
-        return
-    yield Caveat("imprecise", f"It found no effect, but {why}.", "not_alone", company=2)
-
-
-def _leaves_open(wording: Wording, low: float, high: float) -> bool:
-    """Whether an interval holds an appreciable effect of the kind that the claim is about."""
-    if cues.DOWNWARD.search(wording.text):
-        return low < _BENEFIT
-    return high > _HARM if cues.UPWARD.search(wording.text) else low < _BENEFIT and high > _HARM

@@ -21,6 +21,14 @@ _HARMS = cue(
 _FEWEST_FOR_SAFETY = 100
 
 
+def check_outcome(wording: Wording, reading: Reading) -> Iterator[Caveat]:
+    """A trial says what it measured. The selector must doubt it too, as it may know a paraphrase."""
+    outcome = concepts_of(wording.subclaim.object)
+    doubted = reading.study.design == "randomized_trial" and reading.best_quote.relevance < 0
+    if outcome and doubted and not wording.safety and not mentions_in(reading.context).share(outcome):
+        yield Caveat("other_outcome", f"It does not report on {wording.subclaim.object}.", "indirect")
+
+
 def check_every_outcome(wording: Wording, reading: Reading) -> Iterator[Caveat]:
     """Where a claim names two outcomes and was not split, a gain in one must not stand for both."""
     if wording.negated or not wording.treatment or reading.direction != "supports":
