@@ -116,6 +116,8 @@ def find_boundary(tokens: Sequence[str]) -> Boundary | None:
             and classes.verb_lemma(words[at - 1]) not in grammar.INTRANSITIVE_VERBS
         ):
             continue
+        if joiner == ("while",) and not _is_contrast(left, parse(tokens[after:])):
+            continue
         if _starts_clause(tokens[after:], firm):
             return Boundary(list(tokens[:at]), joiner, list(tokens[after:]))
     return None
@@ -126,6 +128,15 @@ def _joins(words: Sequence[str]) -> Iterator[tuple[int, tuple[str, ...]]]:
         for at in range(2, len(words) - len(joiner) - 1):
             if tuple(words[at : at + len(joiner)]) == joiner and words[at - 1] != ",":
                 yield at, joiner
+
+
+def _is_contrast(left: Clause, right: Clause | None) -> bool:
+    """A bare "while" sets like against like. Otherwise it says when, and limits the first clause."""
+    if right is None or right.words[right.start] in grammar.PERSONAL_PRONOUNS:
+        return False
+    alike = (left.words[left.verb] in grammar.BE) == (right.words[right.verb] in grammar.BE)
+    lasting = right.words[right.verb] in ("remain", "remains", "stay", "stays", "last", "lasts")
+    return alike and not lasting and right.complement < len(right.words)
 
 
 def _starts_clause(tokens: Sequence[str], firm: bool) -> bool:
