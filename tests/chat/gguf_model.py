@@ -13,10 +13,12 @@ from huggingface_hub import snapshot_download
 from safetensors import deserialize
 
 
-def convert(name, target):
+def convert(name, target, halved=True):
+    """A server that was built for any x86 CPU is much faster in float32."""
     folder = Path(snapshot_download(name, allow_patterns=["*.json", "model.safetensors"]))
     config = json.loads((folder / "config.json").read_text())
     writer = gguf.GGUFWriter(target, "llama")
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_F16 if halved else gguf.LlamaFileType.ALL_F32)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -34,11 +36,9 @@ def convert(name, target):
         if count := heads.get(key.split(".")[-2]):
             # llama.cpp rotates neighbouring dimensions, where transformers pairs a head's two halves.
             bits = bits.reshape(count, 2, -1, bits.shape[1]).swapaxes(1, 2).reshape(bits.shape)
+        weights = (bits.astype(np.uint32) << 16).view(np.float32)
         own_name = names.get_name(key, try_suffixes=[".weight"])
-        if bits.ndim == 1:
-            writer.add_tensor(own_name, (bits.astype(np.uint32) << 16).view(np.float32))
-        else:
-            writer.add_tensor(own_name, bits.view(np.uint8), raw_dtype=gguf.GGMLQuantizationType.BF16)
+        writer.add_tensor(own_name, weights.astype(np.float16) if halved and bits.ndim > 1 else weights)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

@@ -201,6 +201,12 @@ async def test_a_prompt_that_a_server_would_cut_is_not_sent(chat_with):
     assert not server.calls
 
 
+async def test_the_examples_give_way_in_a_small_context(chat_with):
+    chat, _ = chat_with(lambda call: failure(400, "prompt too long") if call.body["messages"][2:] else PARIS)
+    prompt = Prompt("Name it.", {"country": "France"}, [({"country": "Peru"}, {"city": "Lima"})])
+    assert (await chat.ask(prompt, Capital)).city == "Paris"
+
+
 def test_a_labels_chance_is_read_where_the_answer_begins_it():
     rivals = [
         Token(token=text, logprob=math.log(p)) for text, p in ((' "ref', 0.6), (' "Sup', 0.3), (" 4", 0.1))

@@ -47,8 +47,10 @@ async def find_deciding_words(
     effects = {place: effect_on(before.label, before, after) for place, after in masked}
     if checking:
         # Code, not the judge, compares figures: a word also decides where the checks turn on it.
-        for place in await asyncio.to_thread(_turning_checks, wording, reading, places):
-            effects[place] = Effect(True, round(before.chances[before.label], 4))
+        for place, lifts in (await asyncio.to_thread(_turning_checks, wording, reading, places)).items():
+            effects[place] = Effect(
+                True, round(before.chances[before.label], 4) if lifts else effects[place].drop
+            )
     kept: list[_Place] = []
     for place in strongest(effects, settings):
         kept += [place] * (not any(map(place.overlaps, kept)))
@@ -79,7 +81,9 @@ def _places(claim: str, reading: Reading, evidence: Sequence[Evidence]) -> list[
     return sorted(first.values(), key=lambda place: promise(place.word, claim))
 
 
-def _turning_checks(wording: Wording, reading: Reading, places: Sequence[_Place]) -> list[_Place]:
+def _turning_checks(wording: Wording, reading: Reading, places: Sequence[_Place]) -> dict[_Place, bool]:
+    """Where masking changes the checks' outcome, and whether it lifts a finding that overruled the judge."""
+
     def outcome(study: Reading) -> set[str]:
         unchecked = replace(study, caveats=[])
         return {c.effect for c in find_caveats(wording, unchecked) if c.effect not in ("note", "not_alone")}
@@ -97,4 +101,7 @@ def _turning_checks(wording: Wording, reading: Reading, places: Sequence[_Place]
         return replace(reading, document=document, quotes=quotes, premise=mask(reading.premise, words))
 
     whole = outcome(reading)
-    return [p for p in places if p.evidence_index is not None and outcome(without(p.word.text)) != whole]
+    masked = {
+        place: outcome(without(place.word.text)) for place in places if place.evidence_index is not None
+    }
+    return {place: bool(whole - found) for place, found in masked.items() if found != whole}

@@ -100,9 +100,16 @@ class Chat:
     async def converse(
         self, prompt: Prompt, request: Request, read: Callable[[Completion], Awaitable[T]]
     ) -> T:
-        opening = prompt.messages(request.schema)
-        if prompt_tokens(opening) + request.max_tokens > self.context_tokens:
-            opening = replace(prompt, examples=()).messages(request.schema)
+        """What `read` makes of the reply. The examples are left out where they do not fit."""
+        whole = prompt.messages(request.schema)
+        if prompt.examples and prompt_tokens(whole) + request.max_tokens <= self.context_tokens:
+            with contextlib.suppress(PromptTooLongError):
+                return await self._converse(whole, request, read)
+        return await self._converse(replace(prompt, examples=()).messages(request.schema), request, read)
+
+    async def _converse(
+        self, opening: Sequence[Message], request: Request, read: Callable[[Completion], Awaitable[T]]
+    ) -> T:
         request = replace(request, messages=opening)
         key = await self._key(request)
         if kept := await self._recall(key):
