@@ -34,7 +34,7 @@ A key's variable is `MEDVERDICT_` and its name, with two underscores for each do
 counts as unset. A relative path starts from the working directory. An unknown key or a wrong value is an
 error that names the key and where it was set.
 
-A result's `provenance.settings_hash` covers `retrieval` and `evaluation`.
+A result's `provenance.settings_hash` covers `retrieval`, `evaluation` and any chat models.
 """
 
 
