@@ -86,7 +86,7 @@ def test_a_claim_from_the_example_to_its_pdf_a_recheck_and_its_log(page):
         words in text for words in ("Refuted", "Antibiotics did not cure", "50 μg lowers TNF-α by −12%")
     )
 
-    page.locator(".study").filter(has=quote).get_by_label("Leave out").check()
+    page.locator(".study", has_text="Antibiotics did not cure").get_by_label("Leave out").check()
     page.get_by_role("button", name="Reword").first.click()
     page.get_by_label("New wording of part 1").fill("Exercise reduces knee pain.")
     page.reload()

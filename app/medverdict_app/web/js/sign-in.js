@@ -17,6 +17,10 @@ export function askForKey(refusedKey) {
     const dialog = keyDialog(Boolean(refusedKey));
     dialog.addEventListener("close", () => {
       dialog.remove();
+      // Chromium gives a text box its focus back, but not its caret.
+      const focused = document.activeElement;
+      focused.blur();
+      focused.focus();
       asking = null;
       signOut.hidden = !currentKey();
       resolve(Boolean(currentKey()));
