@@ -8,6 +8,7 @@ from medverdict import BadInputError, Checker
 from medverdict.domain.articles import ExtractedClaim
 from medverdict.domain.documents import Document
 from medverdict.domain.run_requests import parse_run_request
+from medverdict.models.protocols import Entailment
 from medverdict.runs.loop import wait_for
 from medverdict.sources.base import Hits
 from medverdict_app.api import create_app
@@ -163,6 +164,20 @@ def test_who_published_what_is_read_from_the_record(checker):
     right, wrong = checker.check_article(text).claims
     assert "Record" in {evidence.section for evidence in right.subclaims[0].evidence}
     assert (right.verdict.label, wrong.verdict.label) == ("supported", "not_enough_information")
+
+
+def test_a_credulous_judge_cannot_confirm_a_made_up_source(checker, judge, monkeypatch):
+    monkeypatch.setattr(judge, "_read", lambda *_: Entailment(0.98, 0.01, 0.01))
+    paper = {**PAPERS[0], "authors": ["Okafor A"], "journal": "N Engl J Med", "year": 2019}
+    sources = [
+        "Okafor et al.",
+        "A 2019 trial in the New England Journal of Medicine",
+        "Smith et al.",
+        "A 2004 trial",
+    ]
+    text = "\n\n".join(f"{source} found that tavorex reduced pain." for source in sources)
+    labels = [claim.verdict.label for claim in checker.check_article(text, evidence=[paper]).claims]
+    assert labels == ["supported"] * 3 + ["not_enough_information"] * 2
 
 
 def test_claims_are_checked_together_but_no_more_than_the_limit(judge):
