@@ -142,7 +142,9 @@ async def test_three_items_for_five_claims(check, serve):
 
 
 @pytest.mark.parametrize("kind", ["non_verifiable", "out_of_domain"])
-@pytest.mark.parametrize("second", ["Tavorex cures cancer.", "Tavorex contains microchips."])
+@pytest.mark.parametrize(
+    "second", ["Tavorex cures cancer.", "Tavorex contains microchips.", "Vaccines carry nasty viruses."]
+)
 async def test_a_fact_that_is_called_an_opinion_stays_in_the_logic(check, serve, kind, second):
     server = serve(Kinds={"kinds": [{"id": 1, "kind": "verifiable"}, {"id": 2, "kind": kind}]})
     checked = await check(f"{PAIN} {second}", server=server, roles=["classifier"])

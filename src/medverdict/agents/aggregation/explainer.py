@@ -56,7 +56,12 @@ async def reword(
     claim: str, verdict: Verdict, parts: Sequence[SubClaimResult], chat: Chat, judge: Judge
 ) -> str:
     """The local explanation where the model's can't be used."""
-    data = {"claim": claim, "verdict": verdict.label, "parts": list(map(_findings, parts))}
+    data = {
+        "claim": claim,
+        "verdict": verdict.label,
+        "why": verdict.explanation,
+        "parts": list(map(_findings, parts)),
+    }
     given = json.dumps(data, ensure_ascii=False)
 
     async def fitting(reply: Explanation) -> str:
@@ -89,4 +94,4 @@ def _findings(part: SubClaimResult) -> dict[str, Any]:
     if part.verdict is None:
         return {"statement": part.text, "finding": "Not checked."}
     quotes = [evidence.quote[:400] for evidence in part.evidence[:_QUOTES_A_PART]]
-    return {"statement": part.text, "finding": part.verdict.explanation, "quotes": quotes}
+    return {"statement": part.text, "finding": part.verdict.label, "quotes": quotes}

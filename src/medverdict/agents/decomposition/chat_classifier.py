@@ -89,8 +89,8 @@ def _settle(text: str, said: Kind | None, local: Classification) -> Classificati
     if any(is_condition(word) or forms(word) & lists.EFFECT_VERBS for word in found):
         note_fallback("classifier", "The chat model would have set a health claim aside.", "It was checked.")
         return local
-    if said == "non_verifiable" and not lists.TASTE.isdisjoint(found):
-        return OPINION
     if any(map(is_medical, found)):
         return local
+    if said == "non_verifiable" and not lists.TASTE.isdisjoint(found):
+        return OPINION
     return OFF_TOPIC if said == "out_of_domain" else _UNSURE

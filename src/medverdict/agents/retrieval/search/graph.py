@@ -4,8 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from operator import add
-from typing import Annotated, Any, TypedDict
+from typing import Any
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -15,13 +14,11 @@ from medverdict.agents.retrieval.search.citations import Lookup, citation, look_
 from medverdict.agents.retrieval.search.planner import Planner
 from medverdict.agents.retrieval.search.queries import loosening_steps, write_query
 from medverdict.agents.retrieval.search.selector import share_coins
+from medverdict.agents.retrieval.search.state import Findings, SearchInput, SearchOutput, SearchState
 from medverdict.agents.retrieval.studies import Excluded, identifiers, merge_studies
-from medverdict.domain.claims import SubClaim
 from medverdict.domain.documents import Document
 from medverdict.domain.errors import ErrorInfo, SourceError
 from medverdict.domain.events import SearchFinished
-from medverdict.domain.requests import Options
-from medverdict.domain.results import Citation, Search
 from medverdict.settings.search import SearchSettings
 from medverdict.sources.base import FullTextSource, Query, Source
 from medverdict.sources.topics import is_clinical
@@ -29,43 +26,6 @@ from medverdict.telemetry import emit, log_node
 
 _RANK_CONSTANT = 60  # of reciprocal rank fusion
 _FULL_TEXT_SECONDS = 20.0
-
-
-class Subject(TypedDict):
-    subclaim: SubClaim
-    options: Options
-
-
-class Findings(TypedDict):
-    documents: list[Document]
-    searches: list[Search]
-    cited: list[Citation]
-    outage: ErrorInfo | None
-    excluded: list[Excluded]
-
-
-class History(TypedDict):
-    """What one round of search hands to the next."""
-
-    answers: Annotated[list[Answer], add]
-    lookups: list[Lookup]
-
-
-class SearchInput(Subject, History):
-    # By source, the queries to send now. A first round has none, and writes its own.
-    pending: dict[str, list[Query]]
-
-
-class SearchOutput(Findings, History):
-    pass
-
-
-class SearchState(SearchInput, SearchOutput):
-    coins: dict[str, int]
-    # By source, the queries that are held back.
-    looser: dict[str, list[Query]]
-    # Why a full text could not be read, by document id.
-    unread: dict[str, str]
 
 
 def build_search_graph(
