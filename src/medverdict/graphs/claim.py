@@ -127,7 +127,7 @@ async def stream_claim(parts: Parts, request: CheckRequest) -> AsyncGenerator[Ev
     if request.evidence is None and request.options.stop_after != "decomposition":
         await prepare_sources(sources, request.options.sources)
     result: Result | None = None
-    graph = build_claim_graph(parts, sources)
+    graph = parts.compiled(build_claim_graph, sources)
     start = ClaimState(request=request, claim=request.claim)
     if isinstance(request, PartedRequest):
         start["decomposition"] = request.parts

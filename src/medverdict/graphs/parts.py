@@ -1,7 +1,8 @@
 """Builds the models and sources that the settings ask for. Nothing is loaded before it is used."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 from medverdict.domain.errors import BadInputError, ErrorInfo, ModelError
 from medverdict.domain.extensions import Extensions
@@ -20,6 +21,8 @@ from medverdict.settings.schema import Settings
 from medverdict.sources.base import Source
 from medverdict.sources.registry import OpenSources, open_sources
 from medverdict.text.language import require_english
+
+Graph = TypeVar("Graph")
 
 
 class Parts:
@@ -50,6 +53,16 @@ class Parts:
             self.model_names["judge"] = f"{judge} (hosted)"
         self._chats = ChatModels(settings, self.extensions.chat_model)
         self._open: OpenSources | None = None
+        self._graphs: dict[tuple[int, ...], Any] = {}
+
+    def compiled(
+        self, build: Callable[["Parts", Sequence[Source]], Graph], sources: Sequence[Source]
+    ) -> Graph:
+        """Built once for these models and sources: compiling costs as much as running a graph's own steps."""
+        key = tuple(map(id, (build, self.embedder, self.reranker, self.selector, self.judge, *sources)))
+        if key not in self._graphs:
+            self._graphs = {key: build(self, sources)}
+        return cast(Graph, self._graphs[key])
 
     def chat(self, role: Role) -> Chat | None:
         """None where the role's agent is the local one."""
