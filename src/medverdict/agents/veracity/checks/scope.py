@@ -8,6 +8,7 @@ from medverdict.agents.veracity.mentions import Concept, concepts_of, mentions_i
 from medverdict.agents.veracity.readings import Caveat, Reading
 from medverdict.agents.veracity.wording import Wording
 from medverdict.domain.designs import ANIMALS, CELLS, HUMANS
+from medverdict.text.topics import is_condition
 from medverdict.text.word_classes import lemmas
 
 _AGES = {
@@ -95,7 +96,7 @@ def check_comparator(wording: Wording, reading: Reading) -> Iterator[Caveat]:
 def _is_another_thing(wording: Wording, subject: Sequence[Concept], missing: list[Concept]) -> bool:
     """A long subject is a description, which a study can paraphrase: the judge decides those."""
     if len(subject) == 1:
-        return wording.treatment or _is_proper_name(missing[0])
+        return wording.treatment or _is_proper_name(missing[0]) or is_condition(missing[0][0])
     named = len(subject) == 2 and _is_proper_name(missing[0])
     return wording.treatment and (named or len(missing) == len(subject))
 
