@@ -74,7 +74,7 @@ def verdict_details(verdict: Verdict) -> str:
 
 
 def certainty_text(verdict: Verdict) -> str:
-    return one_line(f"Certainty: {'; '.join(reason.rstrip('.') for reason in verdict.certainty_reasons)}.")
+    return one_line(f"Certainty: {'. '.join(reason.rstrip('.') for reason in verdict.certainty_reasons)}.")
 
 
 def part_outcome(part: SubClaimResult) -> str:

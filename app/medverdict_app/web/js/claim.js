@@ -44,7 +44,7 @@ function verdictPanel(verdict) {
   share.style.width = confidence(verdict.confidence);
   const measure = (name, value, meter, note) =>
     h("div", h("dt", name), h("dd", h("b", value), meter, h("span.muted", note)));
-  const reasons = verdict.certainty_reasons.map((reason) => reason.replace(/\.$/, "")).join("; ");
+  const reasons = verdict.certainty_reasons.map((reason) => reason.replace(/\.$/, "")).join(". ");
   return h(
     "section.verdict",
     { "data-tone": tone(verdict.label) },

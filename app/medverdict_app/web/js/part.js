@@ -90,8 +90,8 @@ function wordList(words) {
   };
   return h(
     "div",
-    line("Hiding any of these words changes the verdict: ", true),
-    line("Hiding any of these words lowers the confidence: ", false),
+    line("Hiding any of these words changes the judge’s answer: ", true),
+    line("Hiding any of these words makes the judge less sure: ", false),
   );
 }
 

@@ -12,6 +12,8 @@ const ADVICE = {
   model_unavailable: "Ask whoever runs this service to run “medverdict doctor”, which says what is missing.",
   claim_too_long: "Reword the long part as shorter statements.",
   timeout: "Try again, or check less at a time.",
+  no_worker: "Ask whoever runs this service to start a worker, and then try again.",
+  given_up: "Check less at a time, and give this run’s link to whoever runs this service.",
   interrupted: "Nothing is wrong with your text. Try again.",
   internal_error: "Try again. If it happens again, give this run’s link to whoever runs this service.",
 };
