@@ -45,7 +45,7 @@ def show_groups(groups: Sequence["GroupScores"]) -> None:
         "Claims",
         "Supported",
         "Refuted",
-        "Open",
+        "Undecided",
         "Unchecked",
         "Precision",
         "Recall",

@@ -72,7 +72,7 @@ def stated_cause(text: str) -> str | None:
 
 def split_examples(text: str) -> list[str]:
     """ "X causes harms such as A, B and C" names each harm on its own."""
-    found = _EXAMPLES.fullmatch(text)
+    found = _EXAMPLES.fullmatch(text.removesuffix("."))
     if (
         not found
         or not clause_of(found["head"])
@@ -103,7 +103,7 @@ def split_examples(text: str) -> list[str]:
     ):
         return [text]
     return [
-        f"{found['head']} {item}" for item in items if not re.match(r"(?:other|more|worse|so on|etc)", item)
+        f"{found['head']} {item}." for item in items if not re.match(r"(?:other|more|worse|so on|etc)", item)
     ]
 
 

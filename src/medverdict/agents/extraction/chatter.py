@@ -113,7 +113,8 @@ _HAPPENING = re.compile(r"\b(?:(?:is|are) (?:\w+ ){0,2}?\w+ing|(?:has|have) (?:b
 _TESTABLE = pattern(r"""
     \d|(?<=\w )(?-i:[A-Z])|\b(?:people|adults|children|women|men|than|(?:good|bad|better|worse) for
     |\w*safe\w*|harm\w*|\w*healthy
-    |\w*effective|risks?|linked|associated|recommended|should|must|rich in|source of|symptoms?|treat\w+
+    |\w*effective|risks?|linked|associated|determined|depends?|due
+    |recommended|should|must|rich in|source of|symptoms?|treat\w+
     |tests?|medic\w+)\b""")
 _POINTERS = word_set("it this that these those there they he she")
 _HEDGE = pattern(r"""
@@ -260,7 +261,7 @@ def _is_personal(text: str, clause: Clause, article_class: ArticleClass) -> bool
     if promises_something(text):
         return False
     speaks_to_reader = subject[0] in _POINTERS and re.search(r"\byour?\b", main) and not is_about_health(text)
-    is_happening = _HAPPENING.search(main)
+    is_happening = _HAPPENING.search(main.partition(" , but ")[0])
     is_theirs = re.search(r"\b(?:in|on|into) your\b", main if is_happening else said * (subject[0] == "the"))
     return bool(_ONE_CASE.search(text) or speaks_to_reader or is_theirs)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
+from medverdict.agents.extraction.atoms import split_examples
 from medverdict.agents.extraction.kinds import claim_type
 from medverdict.agents.extraction.readings import Draft, Reading
 from medverdict.agents.extraction.wording import clause_of
@@ -75,8 +76,12 @@ def _atoms(draft: Draft, split: Decomposition) -> list[tuple[str, bool]]:
     terms = split.logic.get("and") if isinstance(split.logic, dict) else None
     is_list = isinstance(terms, list) and all(isinstance(term, str) for term in terms)
     if is_list and draft.type != "attribution" and is_sound(draft.text, split):
-        return [(_with_citations(part), part.kind == "non_verifiable") for part in split.subclaims]
-    return [(draft.text, all(part.kind == "non_verifiable" for part in split.subclaims))]
+        parts = [(_with_citations(part), part.kind == "non_verifiable") for part in split.subclaims]
+    else:
+        parts = [(draft.text, all(part.kind == "non_verifiable" for part in split.subclaims))]
+    if draft.type == "attribution":
+        return parts
+    return [(atom, is_opinion) for part, is_opinion in parts for atom in split_examples(part)]
 
 
 def _with_citations(part: SubClaim) -> str:

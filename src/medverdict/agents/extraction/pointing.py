@@ -29,8 +29,7 @@ RELATIONAL = pattern(
     rf"|{_OF_AN_ILLNESS})"
 )
 _EMPTY_IT = pattern(r"""
-    it (?:\w+ ){0,2}?(?:is|was|be|been|seems?|appears?|takes?|makes) (?:[\w-]+ ){0,4}?(?:that|whether|if
-    |how)\b
+    it (?:\w+ ){0,2}?(?:is|was|be|been|seems?|appears?|takes?|makes) (?:[\w-]+ ){0,4}?(?:that(?! (?:may|can|is|has|does|helps|causes|treats|contains)\b)|whether|if|how)\b
     |it (?:\w+ )?(?:is|was|be) (?:not |never )?(?:\w+ly |very |also |still |too )?(?!likely|unlikely|able
     |\w+ed\b|known|thought|shown|due|similar|said)
     \w+ (?:for (?:\w+ ){1,4})?(?:not )?to\b|it (?:\w+ )?takes?\b
@@ -56,6 +55,14 @@ TRIED = re.compile(
     r"|^I (?:\w+ )?(?:take|taking|took|use|using|tried|drink) (?!it\b|them\b)((?:[\w-]+ ){0,2}?[\w-]+)"
     r"(?=$| (?:every|daily|for|last|each|and)\b)"
 )
+
+
+# A word, with what qualifies it: expired aspirin is not any aspirin.
+QUALIFIED = re.compile(
+    r"(?<=\w )((?:expired|crushed|injected|inhaled|topical|oral) )?(?:\d+ ?mg )?([^\W\d_]+)"
+)
+NAMED_TEST = re.compile(r"(?<=\w )([A-Z][A-Z\d-][\w-]*) (?:test(?:s|ing)?|levels?)\b")
+BARE_TEST = re.compile(r"\b([Tt]he|[Aa] (?:positive|negative)) (test|result)\b")
 
 
 def is_relational(text: str) -> bool:

@@ -39,7 +39,7 @@ class Referents:
         self._subjects: deque[Referent] = deque(maxlen=3)
         self._statements: deque[list[str]] = deque(maxlen=3)
         self._people: dict[str, str] = {}
-        self._person = self._treatment = self._illness = self._name = ""
+        self._person = self._treatment = self._illness = self._name = self._test = ""
 
     def note_topic(self, text: str) -> None:
         """A question, a heading or a list item's label names what follows it."""
@@ -104,15 +104,14 @@ class Referents:
                 )
             )
 
-    def note_drugs(self, text: str) -> None:
-        """Skipped text may name the drug that "take it" then means."""
-        drugs = {
-            word.lower(): word
-            for word in re.findall(r"(?<=\w )[^\W\d_]+", text)
-            if is_drug(word) and not is_condition(word)
-        }
+    def note_mentions(self, text: str) -> None:
+        """Even skipped text may name the drug of a later "take it", or the test of a later "the test"."""
+        drugs = {found[2].lower(): found for found in pointing.QUALIFIED.finditer(text) if is_drug(found[2])}
         if len(drugs) == 1 and re.search(r"\b(?:tak(?:e|ing)|dos(?:e|age)|prescri\w+)\b", text):
-            [self._treatment] = drugs.values()
+            [drug] = drugs.values()
+            self._treatment = self._treatment if is_condition(drug[2]) else f"{drug[1] or ''}{drug[2]}"
+        if test := pointing.NAMED_TEST.search(text):
+            self._test = test[1]
 
     @property
     def subject(self) -> Referent | None:
@@ -125,6 +124,8 @@ class Referents:
         ):
             text = re.sub(r"\b(?:[Tt]his|[Tt]hese|[Ss]uch an?) ([a-z]+)\b", self._earlier_phrase, text)
         text = self._with_treatment(text)
+        if self._test and self._test not in text:
+            text = pointing.BARE_TEST.sub(lambda bare: f"{bare[1]} {self._test} {bare[2]}", text, count=1)
         if not (clause := clause_of(text)):
             return text
         if clause.plural and (illness := self._last_object_illness()):

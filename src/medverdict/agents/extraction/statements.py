@@ -90,11 +90,13 @@ class Statements:
             self.read(lists.labelled(label[1], label[2], self._referents), listed=True)
             return
         reason = self._reason(text)
+        if reason == "personal" and re.match(r"(?:it|these)\b", text, re.IGNORECASE):
+            reason = self._reason(self._referents.resolve(text))
         if not reason:
             advice = read_advice(text)
             text = self._referents.resolve(advice[0] if advice else text)
             reason = None if advice else self._dangling(text)
-        self._referents.note_drugs(text)
+        self._referents.note_mentions(text)
         self._about_one = reason in ("personal", "reassurance", "referral")
         if self._about_one:
             self._referents.note_personal(text)
@@ -141,8 +143,7 @@ class Statements:
     def claim(self, text: str, type_: ClaimType | None = None) -> None:
         text = _ALSO.sub(r"\1", text)
         self.last_claim = text
-        for atom in [text] if type_ else atoms.split_examples(text):
-            self.now.drafts.append(Draft(as_sentence(atom), type_))
+        self.now.drafts.append(Draft(as_sentence(text), type_))
 
     def skip(self, text: str, reason: SkipReason) -> None:
         self.now.skips.append((text, reason))
