@@ -93,7 +93,7 @@ def build_server(checker: Checker) -> MCPServer[Any]:
         options = {"published_before": published_before, "published_after": published_after}
         with _as_tool_error():
             found = await _search(checker, parse_request({"claim": query, "options": options}))
-        return _reply(found, found.error and f"Could not search: {found.error.message}")
+        return _reply(found, f"Could not search: {found.error.message}" if found.error else None)
 
     return server
 

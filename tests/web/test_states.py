@@ -1,5 +1,6 @@
 """The page in Chromium, on a service that needs a key and gives staged results."""
 
+import json
 import re
 from typing import get_args
 
@@ -76,6 +77,17 @@ def test_progress_shows_the_logic_the_searches_and_each_verdict(page, open_run):
     expect(page.locator(".searches")).to_have_text("PubMedvelotrin AND tnf12 hits")
     StagedPipeline.go.set()
     expect(page.locator(".verdict h2")).to_have_text("Refuted")
+
+
+def test_a_restart_clears_what_the_lost_attempt_had_shown(page, open_run):
+    StagedPipeline.go.clear()
+    stale = {"subclaims": [{"id": "s1", "text": "A stale part.", "kind": "verifiable"}], "logic": "s1"}
+    events = [{"event": "claim.decomposed", "id": 0, **stale}, {"event": "run.restarted", "id": 1}]
+    body = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
+    page.route("**/events", lambda route: route.fulfill(body=body), times=1)
+    open_run(claim="Zinc helps.")
+    expect(page.locator(".notice")).to_contain_text("started over")
+    expect(page.locator(".leaf-text")).to_have_text(["Zinc helps."])
 
 
 def test_a_result_accounts_for_everything(page, open_run):

@@ -29,7 +29,7 @@ def outline(result: AnyResult, checked: datetime | None) -> Iterator[Block]:
 
 def _about(result: AnyResult, checked: datetime | None) -> Iterator[tuple[str, str | None]]:
     provenance, usage = result.provenance, result.provenance.usage
-    yield "Date", checked and wording.moment(checked)
+    yield "Date", wording.moment(checked) if checked else None
     yield "Run", result.id
     yield "Re-check of run", None if isinstance(result, ArticleResult) else result.recheck_of
     yield "Status", result.status
