@@ -68,4 +68,4 @@ async def test_a_trial_does_not_decide_an_outcome_that_it_never_names(monkeypatc
 
 async def test_a_fact_about_one_disease_says_nothing_of_another():
     state = await judged("Rabies has a long incubation period.", study("Flu had no long incubation period."))
-    assert findings(state)["other_subject"] == "The study does not mention rabies."
+    assert findings(state)["other_subject"] == "The study does not mention Rabies."
