@@ -83,6 +83,8 @@ async def test_a_label_under_the_threshold_is_low_confidence(judge):
     judging = checked.part.judging
     assert (judging.label, judging.log_probability) == ("supported", round(math.log(0.4), 4))
     assert (await judge(labelled("supported", 0.4), least=-1)).label == "supported"
+    assert (await judge(labelled(NEI, 0.4))).label == "low_confidence"
+    assert (await judge(labelled(NEI, 0.9))).label == "no_evidence"
 
 
 async def test_one_sure_study_is_enough_but_unsure_ones_cannot_outvote_it(judge):

@@ -74,7 +74,7 @@ def script(monkeypatch):
         pass
 
     script = Script()
-    monkeypatch.setattr(ClaimPipeline, "stream", lambda _, request: script.stream(request))
+    monkeypatch.setattr(ClaimPipeline, "stream", lambda _, request, __: script.stream(request))
     monkeypatch.setattr(ClaimPipeline, "load_models", ready)
     monkeypatch.setattr(ClaimPipeline, "require_sources", ready)
     return script

@@ -96,5 +96,5 @@ def _follow(events: Iterable[Event]) -> Result:
                 err.print(timed, style="dim", no_wrap=True, overflow="ellipsis")
     if err.is_terminal:
         err.print()
-    assert isinstance(event, RunFinished)
+    assert isinstance(event, RunFinished) and isinstance(event.result, Result)
     return event.result

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from medverdict.checker import Checker
+from medverdict.domain.articles import AnyResult
 from medverdict.domain.documents import Document
 from medverdict.domain.requests import Options
 from medverdict.domain.results import Result
@@ -41,7 +42,8 @@ def check_all(settings: Settings, tasks: Sequence[Task], folder: Path, on_progre
     rows = read_batch(folder / REQUESTS, settings, Options())
     results: dict[str, Result] = {}
 
-    def keep(row: BatchRow, result: Result) -> None:
+    def keep(row: BatchRow, result: AnyResult) -> None:
+        assert isinstance(result, Result)
         results[row.place] = result
         on_progress(len(results), len(rows))
 

@@ -181,13 +181,15 @@ class _Nodes:
                     sureness.under_threshold(weighing) if least is not None and sure < least else weighing
                 )
         certainty, certainty_reasons = rate_certainty(weighing)
+        studies_read = len({passage.document for passage in state["passages"]})
+        is_unsure_of_all = weighing.reason == "low_confidence" and not weighing.leading.studies
         found["verdict"] = Verdict(
             label=weighing.label,
             confidence=round(chances[weighing.label], 4),
             certainty=certainty,
             certainty_reasons=certainty_reasons,
             reason=weighing.reason,
-            explanation=explain(weighing, len({passage.document for passage in state["passages"]})),
+            explanation=sureness.UNSURE_OF_ALL if is_unsure_of_all else explain(weighing, studies_read),
             probabilities={label: round(chance, 4) for label, chance in chances.items()},
         )
         compared = state.get("notes", Notes()).comparisons

@@ -9,6 +9,8 @@ from medverdict.agents.veracity.weighing import Weighing
 from medverdict.domain.judging import Judgment
 from medverdict.domain.labels import Label
 
+UNSURE_OF_ALL = "The chat model found no study that decides it, but was not sure of that."
+
 
 def log_probability_of(
     weighing: Weighing, studies: Mapping[str, list[Judgment]], weigh: Callable[[Sequence[Reading]], Weighing]
