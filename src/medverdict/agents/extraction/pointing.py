@@ -29,7 +29,8 @@ RELATIONAL = pattern(
     rf"|{_OF_AN_ILLNESS})"
 )
 _EMPTY_IT = pattern(r"""
-    it (?:\w+ ){0,2}?(?:is|was|be|been|seems?|appears?|takes?|makes) (?:[\w-]+ ){0,4}?(?:that(?! (?:may|can|is|has|does|helps|causes|treats|contains)\b)|whether|if|how)\b
+    it (?:\w+ ){0,2}?(?:is|was|be|been|seems?|appears?|takes?|makes) (?:[\w-]+ ){0,4}?(?:that(?! (?:may|can
+    |is|has|does|helps|causes|treats|contains)\b)|whether|if|how)\b
     |it (?:\w+ )?(?:is|was|be) (?:not |never )?(?:\w+ly |very |also |still |too )?(?!likely|unlikely|able
     |\w+ed\b|known|thought|shown|due|similar|said)
     \w+ (?:for (?:\w+ ){1,4})?(?:not )?to\b|it (?:\w+ )?takes?\b
