@@ -2,8 +2,9 @@
 
     python benchmarks/load.py [--runs 200] [--clients 50] [--mongodb]
 
-Each run checks one of 40 claims against the sample library. The lone client goes last, when every cache is
-warm. The exit status is 1 if a run is incomplete, a label differs or /health is slow.
+Each run checks one of 40 claims against the sample library. After a warm-up, the lone client checks half
+of them before the load and half after it, so that a machine's drift favours neither. /health is asked
+throughout. The exit status is 1 if a run is incomplete, a label differs or /health is slow.
 """
 
 import argparse
@@ -105,13 +106,19 @@ def measure(cluster: Cluster, runs: int, clients: int) -> bool:
     url, service = cluster.url("service"), psutil.Process(cluster.processes["service"].pid)
     memory: list[float] = []
     claims = [CLAIMS[number % len(CLAIMS)] for number in range(runs)]
-    with probing_health(cluster.ports["service"]) as health:
+    port, half = cluster.ports["service"], len(CLAIMS) // 2
+    asyncio.run(check_all(url, CLAIMS[::10], 1))
+    with probing_health(port):
+        before, rate_before = asyncio.run(check_all(url, CLAIMS[:half], 1))
+    with probing_health(port) as health:
         loaded, loaded_rate = asyncio.run(
             check_all(url, claims, clients, lambda: memory.append(service.memory_info().rss / 1e6))
         )
-    idle, idle_rate = asyncio.run(check_all(url, CLAIMS[:runs], 1))
+    with probing_health(port):
+        after, rate_after = asyncio.run(check_all(url, CLAIMS[half:], 1))
 
-    labels = {claim: label for claim, _, label in idle}
+    idle_rate = statistics.harmonic_mean([rate_before, rate_after])
+    labels = {claim: label for claim, _, label in before + after}
     completed = sum(status == "completed" for _, status, _ in loaded)
     same = sum(label is not None and label == labels[claim] for claim, _, label in loaded)
     slow = statistics.quantiles(health, n=100)[98]
@@ -119,6 +126,7 @@ def measure(cluster: Cluster, runs: int, clients: int) -> bool:
     print(f"{runs} runs from {clients} clients: {completed} completed, {same} with the idle service's label")
     print(f"Idle labels: {dict(Counter(labels.values()))}")
     print(f"Runs a second: {loaded_rate:.3f} under load, {idle_rate:.3f} for one client")
+    print(f"One client: {rate_before:.3f} before, {rate_after:.3f} after")
     print(
         f"/health, {len(health)} times: median {statistics.median(health):.1f} ms, "
         f"99th percentile {slow:.1f} ms, slowest {max(health):.0f} ms"

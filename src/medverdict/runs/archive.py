@@ -34,7 +34,7 @@ def by_reference(result: AnyResult) -> AnyResult:
     """A result as it is stored: an article leaves its claims' quotes and documents to their own runs."""
     if not isinstance(result, ArticleResult):
         return result
-    bare = {"subclaims": [], "documents": {}, "reviews": []}
+    bare: dict[str, object] = {"subclaims": [], "documents": {}, "reviews": []}
     claims = [claim.model_copy(update=bare) if claim.id else claim for claim in result.claims]
     return result.model_copy(update={"claims": claims})
 
