@@ -128,7 +128,7 @@ def _split_at(separator: re.Pattern[str], text: str) -> list[str] | None:
 
 
 def _is_statement(text: str) -> bool:
-    if is_command(text):
+    if is_command(text) or re.match(r"\w+s sa(?:y|id) that ", text):
         return True
     clause = clause_of(text)
     if clause is None:

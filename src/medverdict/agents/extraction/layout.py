@@ -37,6 +37,7 @@ _MISSED_STOP = re.compile(
 )
 _LINK = re.compile(r"(!?)\[([^\[\]]{0,300})\]\(((?:[^()\s]|\([^()\s]*\)){1,500})(?: \"[^\"]*\")?\)")
 _NAMES_A_PAPER = re.compile(r"doi\.org/|pubmed\.ncbi\.nlm\.nih\.gov/\d")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _NOTE_MARK = re.compile(r" ?\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\]| ?【[^】]{0,40}】")
 _AUTHOR_AND_YEAR = re.compile(
     r" ?\((?:[A-Z][\w'’-]+(?:,? et al\.?,?| (?:&|and) [A-Z][\w'’-]+,?|,) \d{4}[a-z]?(?:; )?)+\)"
@@ -97,7 +98,7 @@ def plain(markdown: str) -> str:
         label = "" if link[2].isdigit() else link[2]
         return f"{label} ({link[3]})" if _NAMES_A_PAPER.search(link[3]) else label
 
-    text = _NOTE_MARK.sub("", _LINK.sub(unlink, markdown))
+    text = _NOTE_MARK.sub("", _LINK.sub(unlink, _TERMINAL_COLOUR.sub("", markdown)))
     text = _TAG.sub(" ", _AUTHOR_AND_YEAR.sub("", _EMPHASIS.sub("", text)))
     text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)
     text = re.sub(r"[\u00ad\u200b-\u200f\u2060\ufeff]|\\(?=[*_.#<>\[\]-])", "", text)

@@ -109,7 +109,9 @@ class Referents:
         drugs = {found[2].lower(): found for found in pointing.QUALIFIED.finditer(text) if is_drug(found[2])}
         if len(drugs) == 1 and re.search(r"\b(?:tak(?:e|ing)|dos(?:e|age)|prescri\w+)\b", text):
             [drug] = drugs.values()
-            self._treatment = self._treatment if is_condition(drug[2]) else f"{drug[1] or ''}{drug[2]}"
+            if not is_condition(drug[2]):
+                self._treatment = f"{drug[1] or ''}{drug[2]}"
+                self._subjects.append(Referent(self._treatment, classes.is_plural(drug[2])))
         if test := pointing.NAMED_TEST.search(text):
             self._test = test[1]
 
@@ -182,7 +184,8 @@ class Referents:
         )
 
     def _note_subject(self, text: str, plural: bool) -> None:
-        words = lowered(tokenize(text))
+        if not (words := lowered(tokenize(text))):
+            return
         if owner := re.match(r"(.+?)['’]s ", text):
             self._name = owner[1] if owner[1][0].isupper() else self._name
         elif pointing.NAME.fullmatch(text) and words[0] not in grammar.DETERMINERS:
