@@ -69,3 +69,16 @@ async def test_a_trial_does_not_decide_an_outcome_that_it_never_names(monkeypatc
 async def test_a_fact_about_one_disease_says_nothing_of_another():
     state = await judged("Rabies has a long incubation period.", study("Flu had no long incubation period."))
     assert findings(state)["other_subject"] == "The study does not mention Rabies."
+
+
+@pytest.mark.parametrize(
+    ("claim", "finding", "expected"),
+    [
+        ("Exercise reduces knee pain.", "Exercise reduced hip pain.", "indirect_evidence"),
+        ("Exercise reduces knee pain.", "Exercise reduced hip and knee pain.", "supported"),
+        ("Tavorex prevents breast cancer.", "Tavorex prevented lung cancer.", "indirect_evidence"),
+        ("Tavorex prevents bowel cancer.", "Tavorex prevented colorectal cancer.", "supported"),
+    ],
+)
+async def test_a_finding_on_one_site_does_not_decide_another(claim, finding, expected):
+    assert outcome(await judged(claim, study(finding))) == expected

@@ -23,6 +23,7 @@ CHECKS: tuple[Check, ...] = (
     statistics.check_significance,
     statistics.check_precision,
     outcomes.check_outcome,
+    outcomes.check_site,
     outcomes.check_every_outcome,
     statements.check_sufficiency,
     outcomes.check_safety,

@@ -19,6 +19,17 @@ _HARMS = cue(
     r"|vomiting|diarrho?ea|headaches?|dizziness|rash|hypoglyca?emia|complications|autism|suicid\w+"
 )
 _FEWEST_FOR_SAFETY = 100
+# Within a group, a finding on one site says nothing of another.
+_JOINTS = (
+    r"knees?|gonarthro\w+|patell\w+|tibiofemoral", r"hips?|coxarthro\w+|femoral", r"shoulders?|rotator cuff",
+    r"ankles?", r"wrists?|carpal", r"elbows?|epicondyl\w+",
+)  # fmt: skip
+_CANCER_SITES = (
+    r"breasts?|mammary", r"lungs?|pulmonary|bronch\w+|n?sclc", r"prostat\w+", r"ovar(?:y|ies|ian)",
+    r"colorect\w+|colon(?:ic)?|rect(?:al|um)|bowel|intestin\w+", r"pancrea\w+", r"cervi(?:x|cal)", r"bladder",
+    r"stomach|gastric", r"liver|hepat\w+",
+)  # fmt: skip
+_CANCER = cue(r"cancers?|carcinomas?|tumou?rs?")
 
 
 def check_outcome(wording: Wording, reading: Reading) -> Iterator[Caveat]:
@@ -27,6 +38,19 @@ def check_outcome(wording: Wording, reading: Reading) -> Iterator[Caveat]:
     doubted = reading.study.design == "randomized_trial" and reading.best_quote.relevance < 0
     if outcome and doubted and not wording.safety and not mentions_in(reading.context).share(outcome):
         yield Caveat("other_outcome", f"It does not report on {wording.subclaim.object}.", "indirect")
+
+
+def check_site(wording: Wording, reading: Reading) -> Iterator[Caveat]:
+    """A study of the hip says nothing of the knee, nor one of lung cancer of breast cancer."""
+    if not wording.clinical:
+        return
+    for group in (_JOINTS, _CANCER_SITES) if _CANCER.search(wording.text) else (_JOINTS,):
+        claimed = [site for site in map(cue, group) if site.search(wording.text)]
+        other = cue("|".join(group)).search(reading.premise)
+        if claimed and other and not any(site.search(reading.context) for site in claimed):
+            yield Caveat(
+                "other_outcome", f"It is about another part of the body ({other[0].lower()}).", "indirect"
+            )
 
 
 def check_every_outcome(wording: Wording, reading: Reading) -> Iterator[Caveat]:
