@@ -11,7 +11,7 @@ from medverdict.domain.results import Exclusion
 from medverdict.domain.searches import Found, FoundStudy
 from medverdict.graphs.claim import prepare_sources
 from medverdict.graphs.parts import Parts
-from medverdict.graphs.subclaim import _describe
+from medverdict.graphs.subclaim import describe_document
 
 
 async def search_studies(parts: Parts, query: str, options: Options) -> Found:
@@ -28,7 +28,7 @@ async def search_studies(parts: Parts, query: str, options: Options) -> Found:
         passages.setdefault(passage.document, []).append(passage.text)
     return Found(
         studies=[
-            FoundStudy(**dict(_describe(documents[id_])), id=id_, passages=texts)
+            FoundStudy(**dict(describe_document(documents[id_])), id=id_, passages=texts)
             for id_, texts in passages.items()
         ],
         excluded=[Exclusion(document=paper.id, reason=why) for paper, why in state["excluded"]],

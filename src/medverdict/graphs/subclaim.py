@@ -151,10 +151,10 @@ def _note_cited_stances(result: SubClaimResult) -> None:
 def _describe_documents(result: SubClaimResult, found: RetrievalState) -> dict[str, DocumentInfo]:
     named = {*result.retrieved, *(exclusion.document for exclusion in result.excluded)}
     papers = [*(paper for paper, _ in found.get("excluded", [])), *found.get("documents", [])]
-    return {paper.id: _describe(paper) for paper in papers if paper.id in named}
+    return {paper.id: describe_document(paper) for paper in papers if paper.id in named}
 
 
-def _describe(paper: Document) -> DocumentInfo:
+def describe_document(paper: Document) -> DocumentInfo:
     known = paper.model_dump(include=set(DocumentInfo.model_fields) - {"design"})
     if not paper.url and (paper.pmid or paper.doi):
         known["url"] = (

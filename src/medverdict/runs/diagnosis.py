@@ -31,9 +31,20 @@ def diagnose(settings: Settings, runs: Runs, pipeline: ClaimPipeline) -> Iterato
         yield Diagnosis("store", "ok", runs.store_description)
     except MedVerdictError as error:
         yield Diagnosis("store", "failed", str(error))
+    if settings.runs.broker_url:
+        yield _broker(settings)
     yield from _sources(settings)
     yield from wait_for(_models(pipeline))
     yield from wait_for(_chat_models(settings, pipeline))
+
+
+def _broker(settings: Settings) -> Diagnosis:
+    try:
+        from medverdict.runs.broker import describe_workers
+
+        return Diagnosis("broker", "ok", wait_for(describe_workers(settings)))
+    except MedVerdictError as error:
+        return Diagnosis("broker", "failed", str(error))
 
 
 async def _models(pipeline: ClaimPipeline) -> list[Diagnosis]:
