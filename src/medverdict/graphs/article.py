@@ -106,9 +106,13 @@ def build_article_graph(
         return {"judged": {index: judged}}
 
     graph = StateGraph(ArticleState)
-    graph.add_sequence([read_article, ("extraction", build_extractor(parts).graph()), announce_claims])
+    graph.add_node(read_article)
+    graph.add_node("extraction", build_extractor(parts).graph())
+    graph.add_node(announce_claims)
     graph.add_node(check_claim, input_schema=Branch)
     graph.add_edge(START, "read_article")
+    graph.add_edge("read_article", "extraction")
+    graph.add_edge("extraction", "announce_claims")
     graph.add_conditional_edges("announce_claims", fan_out, ["check_claim"])
     return graph.compile()
 
