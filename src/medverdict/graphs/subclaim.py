@@ -8,6 +8,7 @@ from medverdict.agents.retrieval.graph import RetrievalState, build_retrieval_gr
 from medverdict.agents.retrieval.search.asking import Answer
 from medverdict.agents.retrieval.search.planner import Planner
 from medverdict.agents.retrieval.search.queries import write_query
+from medverdict.agents.veracity.attributions import with_source_confirmed
 from medverdict.agents.veracity.calibration import shipped_calibration
 from medverdict.agents.veracity.chat_judge import ChatJudge
 from medverdict.agents.veracity.graph import build_veracity_graph
@@ -131,8 +132,11 @@ def build_subclaim_node(parts: Parts, sources: Sequence[Source]) -> BranchNode:
             if not isinstance(error, MedVerdictError):
                 log_unexpected(logger, error)
             result.verdict, result.error = None, describe_error(error)
+        documents = _describe_documents(result, found)
+        if records:
+            result = with_source_confirmed(result, documents)
         emit(SubClaimJudged(subclaim=result))
-        return {"results": {subclaim.id: result}, "documents": _describe_documents(result, found)}
+        return {"results": {subclaim.id: result}, "documents": documents}
 
     return check_subclaim
 

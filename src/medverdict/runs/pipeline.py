@@ -51,7 +51,6 @@ class ClaimPipeline:
         parts = await self.parts()
         from langsmith import tracing_context
 
-        from medverdict.graphs.article_attributions import with_source_confirmed
         from medverdict.graphs.claim import stream_claim
 
         graph: AsyncGenerator[Item, None]
@@ -63,8 +62,6 @@ class ClaimPipeline:
         with tracing_context(enabled=False) if self._settings.offline else contextlib.nullcontext():
             async with contextlib.aclosing(graph) as items:
                 async for item in items:
-                    if isinstance(item, Result) and isinstance(request, PartedRequest) and request.records:
-                        item = with_source_confirmed(item)
                     yield item
 
     @on_process_loop

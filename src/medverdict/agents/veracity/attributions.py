@@ -1,10 +1,10 @@
 """A true finding must not support a made-up source, though the judge reads mostly the finding."""
 
 import re
+from collections.abc import Mapping
 
-from medverdict.agents.aggregation.verdict import aggregate_parts
 from medverdict.domain.documents import DocumentInfo
-from medverdict.domain.results import Finding, Result, Verdict
+from medverdict.domain.results import Finding, SubClaimResult, Verdict
 from medverdict.text.terms import STOPWORDS, words
 from medverdict.text.word_classes import lemmas
 
@@ -15,22 +15,20 @@ _WHAT_WAS_SAID = re.compile(
 _IDLE = STOPWORDS | {"dr", "prof", "journal", "monday", "tuesday", "wednesday", "thursday", "friday"}
 
 
-def with_source_confirmed(result: Result) -> Result:
+def with_source_confirmed(judged: SubClaimResult, papers: Mapping[str, DocumentInfo]) -> SubClaimResult:
     """An attribution stays Supported only if one supporting study has every name and year of its source."""
-    part = result.subclaims[0] if len(result.subclaims) == 1 else None
-    if not part or not part.verdict or part.verdict.label != "supported":
-        return result
-    part = part.model_copy(deep=True)
+    if not judged.verdict or judged.verdict.label != "supported":
+        return judged
+    part = judged.model_copy(deep=True)
     supporting = [evidence for evidence in part.evidence if evidence.stance == "supports"]
     for evidence in supporting:
         passages = [one.passage for one in supporting if one.document == evidence.document]
-        missing = _missing(part.text, result.documents.get(evidence.document, DocumentInfo()), passages)
+        missing = _missing(part.text, papers.get(evidence.document, DocumentInfo()), passages)
         if not missing:
-            return result
+            return judged
         evidence.stance = "neutral"
         evidence.findings.append(Finding(kind="source", message=f"It does not name {', '.join(missing)}."))
-    doubt = result.verdict.probabilities if result.verdict else {}
-    unsure = round(1 - doubt.get("refuted", 0.0), 4)
+    unsure = round(1 - judged.verdict.probabilities.get("refuted", 0.0), 4)
     part.verdict = Verdict(
         label="not_enough_information",
         confidence=unsure,
@@ -38,7 +36,7 @@ def with_source_confirmed(result: Result) -> Result:
         explanation="Studies report this, but none of them is the source that the claim names.",
         probabilities={"supported": 0.0, "refuted": round(1 - unsure, 4), "not_enough_information": unsure},
     )
-    return result.model_copy(update={"subclaims": [part], **aggregate_parts(result.logic, [part])._asdict()})
+    return part
 
 
 def _missing(claim: str, paper: DocumentInfo, passages: list[str]) -> list[str]:
