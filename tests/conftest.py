@@ -1,6 +1,7 @@
 """Fixtures for every test. No test sees the developer's own settings, store or caches."""
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,11 @@ def required_variable(name, purpose):
 
 # Resolved now, as tests may change the working directory.
 STARTED_IN = Path.cwd()
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would the processes to which tests send it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -8,6 +8,8 @@ import pytest
 import redis
 from prometheus_client.parser import text_string_to_metric_families
 
+from medverdict import Settings
+from medverdict.runs.diagnosis import diagnose_broker
 from tests.doors.harness import client_of, until
 from tests.running.helpers import (
     ARTICLE,
@@ -163,7 +165,9 @@ def test_runs_outlast_mongodb_and_redis(fleet, clients):
         messages = [
             message for key in broker.scan_iter(_type="list") for message in broker.lrange(key, 0, -1)
         ]
-        assert (broker.hlen("unacked"), len(messages) > 0) == (2, True)  # acknowledged late
+        # Acknowledged late. A worker that was killed earlier may have left one more.
+        assert broker.hlen("unacked") >= 2
+        assert messages
         assert b"Aspirin" not in b"".join(messages)
     fleet.stop("redis")
     accepted_without_redis = submit(second, CLAIM)
@@ -190,3 +194,15 @@ def test_a_stopped_worker_hands_its_run_on(fleet, clients):
     for name in (*WORKERS, *SERVICES):
         assert PASSWORD not in fleet.log(name)
         assert all("message" in json.loads(line) for line in fleet.log(name).splitlines())
+
+
+def test_doctor_counts_the_workers_and_names_a_refused_password(fleet, clients):
+    url = fleet.variables["MEDVERDICT_RUNS__BROKER_URL"]
+
+    def diagnosis(url):
+        settings = Settings(mongo_uri=fleet.variables["MONGO_URI"], runs={"broker_url": url})
+        return diagnose_broker(settings)
+
+    until(lambda: "Workers ready: 2" in diagnosis(url).detail)
+    refused = diagnosis(url.replace(PASSWORD, "wrong"))
+    assert (refused.status, "password" in refused.detail) == ("failed", True)

@@ -32,13 +32,13 @@ def diagnose(settings: Settings, runs: Runs, pipeline: ClaimPipeline) -> Iterato
     except MedVerdictError as error:
         yield Diagnosis("store", "failed", str(error))
     if settings.runs.broker_url:
-        yield _broker(settings)
+        yield diagnose_broker(settings)
     yield from _sources(settings)
     yield from wait_for(_models(pipeline))
     yield from wait_for(_chat_models(settings, pipeline))
 
 
-def _broker(settings: Settings) -> Diagnosis:
+def diagnose_broker(settings: Settings) -> Diagnosis:
     try:
         from medverdict.runs.broker import describe_workers
 
